@@ -1,0 +1,3 @@
+from eroute.cli.main import main
+
+main()

@@ -1,0 +1,1 @@
+"""The command line. Commands import their heavy parts late, so that --help is quick."""

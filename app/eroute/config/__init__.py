@@ -1,0 +1,1 @@
+"""eroute.yaml and the environment."""

@@ -1,0 +1,19 @@
+"""How many CPUs this process may really use."""
+
+import math
+import os
+from pathlib import Path
+
+
+def usable_cpus(cgroup: Path = Path("/sys/fs/cgroup")) -> int:
+    """The CPUs in the affinity mask, held to a container's quota."""
+    visible = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    # cgroup v2 keeps quota and period in one file, v1 in two.
+    for names in (["cpu.max"], ["cpu/cpu.cfs_quota_us", "cpu/cpu.cfs_period_us"]):
+        try:
+            quota, period = (int(word) for name in names for word in (cgroup / name).read_text().split())
+        except (OSError, ValueError):
+            continue
+        if quota > 0:
+            return min(visible, math.ceil(quota / period))
+    return visible

@@ -1,0 +1,1 @@
+"""Encoders, classifiers, translators and the queues in front of them."""

@@ -1,0 +1,1 @@
+"""Ways to translate a text into English."""

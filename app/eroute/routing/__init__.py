@@ -1,0 +1,1 @@
+"""Rounds, lanes, decisions and serving. No HTTP."""

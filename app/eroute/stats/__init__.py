@@ -1,0 +1,1 @@
+"""The e-process and the other statistics. Pure functions, no I/O."""

@@ -35,7 +35,7 @@ class Columns:
 
 def read_examples(
     source: Path | bytes,
-    columns: Columns = Columns(),  # noqa: B008 (it is frozen)
+    columns: Columns = Columns(),
     *,
     labels: Collection[str] | None = None,
     name: str | None = None,

@@ -1,0 +1,135 @@
+"""Writes rows out again, one at a time, with columns added."""
+
+import csv
+import io
+import json
+import re
+import secrets
+import shutil
+import sys
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from eroute.errors import InvalidInput
+from eroute.files.rows import Format, Row, Rows
+from eroute.text import name_key
+
+Write = Callable[[Row, Mapping[str, object]], None]
+
+_ENDINGS: dict[str, Format] = {".csv": "csv", ".tsv": "tsv", ".jsonl": "jsonl", ".ndjson": "jsonl"}
+_FORMULA = re.compile(r"[\s\x00\ufeff]*[-=+@\t\r＝＋－＠]")
+_NUMBER = re.compile(r" *[-+]([0-9][0-9.,]*|[.,][0-9]+)([eE][-+]?[0-9]+)?%? *")
+
+
+@contextmanager
+def open_writer(path: Path | None, rows: Rows, added: Sequence[str]) -> Iterator[Write]:
+    """Yields `write(row, values)`, whose values are keyed by the names in `added`.
+
+    With no path, it writes to standard output. A file appears only if the block ends without an error.
+    """
+    kind = _format(path, rows)
+    names = _unique(added, taken=rows.header)
+    with _standard_output() if path is None else _replacing(path) as send:
+
+        def put(line: str) -> None:
+            # JSON can hold half of a surrogate pair, which UTF-8 cannot.
+            send(line.encode(errors="backslashreplace"))
+
+        if kind == "jsonl":
+            keys = _unique(rows.header)
+            yield lambda row, values: put(_json_line(row, keys, names, [values.get(name) for name in added]))
+        else:
+            # Without a byte-order mark, Excel reads UTF-8 as the local code page.
+            put(("" if path is None else "\ufeff") + _table_line([*rows.header, *names], kind))
+            yield lambda row, values: put(_table_line([*row.cells, *map(values.get, added)], kind))
+
+
+def _format(path: Path | None, rows: Rows) -> Format:
+    if path is None:
+        return "jsonl" if rows.format == "jsonl" else "csv"
+    if path.suffix.lower() not in _ENDINGS:
+        raise InvalidInput(
+            f"{path}: The output can be CSV, TSV or JSON Lines, and its name says which.",
+            hint="End the name in .csv (which Excel opens), .tsv or .jsonl.",
+        )
+    return _ENDINGS[path.suffix.lower()]
+
+
+def _unique(names: Iterable[str], taken: Iterable[str] = ()) -> list[str]:
+    """`score` becomes `score_2` if that name is in use."""
+    used = {name_key(name) for name in taken}
+    unique = []
+    for name in names:
+        candidate, number = name, 1
+        while name_key(candidate) in used:
+            number += 1
+            candidate = f"{name}_{number}"
+        used.add(name_key(candidate))
+        unique.append(candidate)
+    return unique
+
+
+def _json_line(row: Row, keys: list[str], names: list[str], values: list[object]) -> str:
+    # An object from the input is extended as written, so that its types and digits stay exact.
+    own = row.json or json.dumps(dict(zip(keys, row.cells, strict=True)), ensure_ascii=False)
+    more = json.dumps(dict(zip(names, values, strict=True)), ensure_ascii=False)
+    members = [inside for whole in (own, more) if (inside := whole[1:-1].strip())]
+    return "{" + ", ".join(members) + "}\n"
+
+
+def _table_line(cells: Iterable[object], kind: Format) -> str:
+    line = io.StringIO()
+    csv.writer(line, delimiter="\t" if kind == "tsv" else ",").writerow(map(_inert, cells))
+    # The module is left its CRLF because that makes it quote cells with either character.
+    return line.getvalue().removesuffix("\r\n") + "\n"
+
+
+def _inert(value: object) -> str:
+    """The value as a cell that no spreadsheet runs as a formula."""
+    if value is None:
+        return ""
+    text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    return f"'{text}" if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text
+
+
+@contextmanager
+def _standard_output() -> Iterator[Callable[[bytes], object]]:
+    sys.stdout.flush()
+    yield sys.stdout.buffer.write
+    sys.stdout.buffer.flush()
+
+
+@contextmanager
+def _replacing(path: Path) -> Iterator[Callable[[bytes], object]]:
+    target = path.resolve()
+    temporary = target.with_name(f".eroute-{secrets.token_hex(8)}.tmp")
+    with _explained(path):
+        if target.exists() and not target.is_file():
+            raise OSError("It is not an ordinary file")
+        stream = temporary.open("xb")
+
+    def send(data: bytes) -> None:
+        with _explained(path):
+            stream.write(data)
+
+    try:
+        # A private file stays private, and a file system without modes is no reason to stop.
+        with suppress(OSError):
+            shutil.copymode(target, temporary)
+        yield send
+        with _explained(path):
+            stream.close()
+            temporary.replace(target)
+    finally:
+        with suppress(OSError):
+            stream.close()
+        temporary.unlink(missing_ok=True)
+
+
+@contextmanager
+def _explained(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise InvalidInput(f"{path}: It cannot be written: {error.strerror or error}.") from None

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from itertools import islice
 
 from eroute.files.grid import Record, header_rank, likeliest_header, read_grid
-from eroute.files.rows import Rows, Wanted
+from eroute.files.rows import Format, Rows, Wanted
 from eroute.files.source import LINE_CHARACTERS, Source
 
 # Tab comes first, so that a file with one column keeps the commas in its texts.
@@ -26,14 +26,17 @@ class _Dialect:
     quotes: bool = True
     spaced: bool = False
     """A space follows each separator, and may come before an opening quote."""
+    tabs: int = 0
+    """How many a whole row of a TSV file has."""
 
 
 def read_delimited(source: Source, wanted: Wanted) -> Rows:
     dialect, header = _find_header(source, wanted)
     if dialect.separator == "\t" and not wanted.missing(header.cells):
+        dialect = replace(dialect, tabs=header.used - 1)
         dialect = replace(dialect, quotes=_uses_quoting(source, dialect, header))
         header = likeliest_header(_records(source, dialect, strict=False), wanted) or header
-    kind = "tsv" if dialect.separator == "\t" and len(header.cells) > 1 else "csv"
+    kind: Format = "tsv" if dialect.separator == "\t" and len(header.cells) > 1 else "csv"
     return read_grid(source, kind, lambda: _records(source, dialect), header, wanted)
 
 
@@ -98,31 +101,26 @@ def _records(source: Source, dialect: _Dialect, *, strict: bool = True) -> Itera
     line = dialect.skipped_lines + 1
     for number, (cells, lines) in enumerate(_parse(source, dialect, strict=strict), 1):
         place = f"row {number}" if number == line else f"row {number} (line {line})"
-        if isinstance(cells, csv.Error) or (strict and _swallows_rows(dialect, cells, lines)):
-            if strict:
-                unclosed = len(lines) > 1 or "expected after" not in str(cells)
-                cause = "A quote opens and is not closed." if unclosed else "Text follows a closing quote."
-                raise source.error(cause, place, hint=_QUOTE_HINT)
-        else:
+        if not isinstance(cells, csv.Error) and not _swallows_cells(dialect, cells, lines):
             yield Record(number, place, cells)
+        elif strict:
+            closed_early = len(lines) == 1 and isinstance(cells, csv.Error) and "expected after" in str(cells)
+            cause = "Text follows a closing quote." if closed_early else "A quote opens and is not closed."
+            raise source.error(cause, place, hint=_QUOTE_HINT)
         line += len(lines)
 
 
-def _swallows_rows(dialect: _Dialect, cells: list[str], lines: list[str]) -> bool:
-    """True if a quoted cell runs from one whole row of a TSV file into another."""
-    tabs = len(cells) - 1
-    return (
-        dialect.separator == "\t"
-        and len(lines) > 1
-        and 0 < tabs <= min(lines[i].count("\t") for i in (0, -1))
-    )
+def _swallows_cells(dialect: _Dialect, cells: list[str], lines: list[str]) -> bool:
+    """True if quotes join the cells or the lines of what would be whole TSV rows without them."""
+    joined = len(lines) > 1 or len(cells) <= dialect.tabs
+    return joined and 0 < dialect.tabs <= min(lines[0].count("\t"), lines[-1].count("\t"))
 
 
 def _uses_quoting(source: Source, dialect: _Dialect, header: Record) -> bool:
     """Spreadsheets quote the cells of a TSV file. Most other programs write quotes as plain text."""
     plain = likely = False
     for number, (cells, lines) in enumerate(_parse(source, dialect), 1):
-        if isinstance(cells, csv.Error) or _swallows_rows(dialect, cells, lines):
+        if isinstance(cells, csv.Error) or _swallows_cells(dialect, cells, lines):
             plain = True
         elif '"' in lines[0]:
             written = set("".join(lines).rstrip("\r\n").split("\t"))

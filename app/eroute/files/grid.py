@@ -1,7 +1,7 @@
 """Finds the table in a grid of cells, whether that came from a CSV file or from a sheet."""
 
 from collections.abc import Callable, Iterable, Iterator
-from itertools import islice
+from itertools import islice, zip_longest
 from typing import NamedTuple
 
 from eroute.files.rows import Format, Row, Rows, Wanted
@@ -9,7 +9,8 @@ from eroute.files.source import Source
 from eroute.text import name_key
 
 # How many rows that are not empty are searched for the header.
-HEADER_SEARCH_ROWS = 50
+_SEARCHED_ROWS = 50
+_TITLE_ROWS = 5
 
 
 class Record(NamedTuple):
@@ -32,12 +33,23 @@ def header_rank(record: Record, wanted: Wanted) -> tuple[bool, int]:
 
 def likeliest_header(records: Iterable[Record], wanted: Wanted) -> Record | None:
     """The first row with every required column, or else the nearest thing. None if all are empty."""
-    top = list(islice((record for record in records if record.used), HEADER_SEARCH_ROWS))
-    fitting = [record for record in top if not wanted.missing(record.cells)]
-    if fitting:
-        # A title may be the very word "Text". The header under it is wider.
-        return next((record for record in fitting if fitting[0].used == 1 < record.used), fitting[0])
-    return max(top, key=lambda record: (header_rank(record, wanted), min(record.used, 2)), default=None)
+    top = list(islice((record for record in records if record.used), _SEARCHED_ROWS))
+    # One name is little proof: "text" may be a value under a header that lacks that column.
+    possible = [
+        record
+        for index, record in enumerate(top)
+        if len(wanted.found(record.cells)) != 1 or _are_titles(top[:index], record)
+    ]
+    for record, following in zip_longest(possible, possible[1:]):
+        if not wanted.missing(record.cells):
+            # A title may be the very word "Text". The header under it is wider.
+            is_title = following and record.used == 1 < following.used and not wanted.missing(following.cells)
+            return following if is_title else record
+    return max(possible, key=lambda record: (header_rank(record, wanted), min(record.used, 2)), default=None)
+
+
+def _are_titles(above: list[Record], header: Record) -> bool:
+    return len(above) <= _TITLE_ROWS and all(record.used < max(header.used, 2) for record in above)
 
 
 def read_grid(

@@ -17,7 +17,9 @@ _HINT = "JSON Lines has one whole object on each line; `jq -c '.[]'` makes that 
 
 
 def looks_like_json(source: Source) -> bool:
-    first = next((line for line in source.lines() if line.strip()), "")
+    # Past a comment or a code fence, so that the error is about that line and not about columns.
+    lines = (line for line in source.lines() if line.strip() and not line.startswith(("#", "//", "```")))
+    first = next(lines, "")
     return _START.match(first) is not None
 
 

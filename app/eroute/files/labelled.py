@@ -74,7 +74,7 @@ def check_examples(
             try:
                 checked[field] = check(values.get(field) or "")
             except (ValueError, InvalidInput) as error:
-                causes.append(f"{str(error).removesuffix('.')}." if str(error)[-1] != "?" else str(error))
+                causes.append(f"{error}." if isinstance(error, ValueError) else str(error))
         if not causes:
             examples.append(Example(**checked))
         elif (bad := bad + 1) <= _PROBLEMS_SHOWN:

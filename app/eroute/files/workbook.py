@@ -3,7 +3,7 @@
 import tempfile
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
 from xml.parsers.expat import ExpatError
 
@@ -21,8 +21,17 @@ from eroute.files.rows import Rows, Wanted, listing, number_text, quoted
 from eroute.files.source import Source
 from eroute.files.workbook_guard import copy_checked
 
-# zipfile reports a password as RuntimeError, and an unknown compression as a kind of that.
-_DAMAGE = (CalamineError, zipfile.BadZipFile, zlib.error, ExpatError, EOFError, RuntimeError, ValueError)
+# zipfile reports a password as RuntimeError, and expat an unknown encoding as LookupError.
+_DAMAGE = (
+    CalamineError,
+    zipfile.BadZipFile,
+    zlib.error,
+    ExpatError,
+    EOFError,
+    LookupError,
+    RuntimeError,
+    ValueError,
+)
 
 
 def read_workbook(source: Source, wanted: Wanted) -> Rows:
@@ -61,7 +70,8 @@ def _visible_sheets(source: Source) -> list[CalamineSheet]:
 def _records(sheet: CalamineSheet) -> Iterator[Record]:
     if sheet.start is None:
         return
-    for number, cells in enumerate(sheet.iter_rows(preserve_errors=True), 1):
+    rows: Iterable[Iterable[object]] = sheet.iter_rows(preserve_errors=True)
+    for number, cells in enumerate(rows, 1):
         yield Record(number, f"row {number}", [_as_text(cell) for cell in cells])
 
 

@@ -24,7 +24,9 @@ def copy_checked(source: Source, target: IO[bytes]) -> None:
     """Copy the XML parts. calamine gets the copy, so sizes that lie cannot show it anything unchecked."""
     with source.open() as stream, zipfile.ZipFile(stream) as book, zipfile.ZipFile(target, "w") as copy:
         parts = {part.filename: part for part in book.infolist() if part.filename.endswith((".xml", ".rels"))}
-        if "xl/workbook.xml" not in parts:
+        # zipfile unpacks other kinds of compression without a bound, and workbooks never use them.
+        methods = {part.compress_type for part in parts.values()}
+        if "xl/workbook.xml" not in parts or methods - {zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED}:
             raise ValueError("Some other zip file")
         tally = _Tally(source)
         tally.limit(len(parts), PARTS, "It has more than {:,} parts.")
@@ -76,8 +78,9 @@ class _Tally:
             case "c":
                 self._column += 1
                 self._shared_cell = attributes.get("t") == "s"
-                if named := _CELL_NAME.fullmatch(attributes.get("r", "").upper()):
-                    self._row, self._column = int(named[2]), _column_number(named[1])
+                if "r" in attributes:
+                    row, self._column = _position(attributes["r"])
+                    self._row = max(self._row, row)
             # Only cells with a value count: formatting often runs to the sheet's last row.
             case "v" | "is":
                 self._index = "" if self._shared_cell else None
@@ -108,11 +111,15 @@ class _Tally:
         self._index = None
 
 
-def _column_number(letters: str) -> int:
-    number = 0
-    for letter in letters:
-        number = number * 26 + ord(letter) - ord("A") + 1
-    return number
+def _position(name: str) -> tuple[int, int]:
+    """`C7` is (7, 3)."""
+    named = _CELL_NAME.fullmatch(name.upper())
+    if named is None:
+        raise ValueError("Not the name of a cell")
+    column = 0
+    for letter in named[1]:
+        column = column * 26 + ord(letter) - ord("A") + 1
+    return int(named[2]), column
 
 
 def _refuse_doctype(*_: object) -> None:

@@ -23,6 +23,9 @@ class Translation:
     `missing`: a table has no row for it, and it adds no evidence."""
 
 
+UNTRANSLATABLE = Translation(problem="untranslatable")
+
+
 class Translator(Protocol):
     revision: str | None
     """The revision that was loaded, where there is such a thing."""
@@ -51,3 +54,7 @@ class TranslatorChoice:
     batch_size: int = 32
     heavy: bool = False
     """Holds a model in memory, so it is unloaded when only shadow work needs it and others wait."""
+    licence: str | None = None
+    """Such as `Apache-2.0`, or `unverified`. None for what the catalogue does not list."""
+    download_mb: int | None = 0
+    """Roughly what `load` would download, as of the choice. None if that is not known."""

@@ -12,6 +12,7 @@ SOURCE_CHARACTERS = 1000
 
 _CLOSERS = "\"'”’»)）」』"
 _SENTENCE_END = re.compile(rf"[。！？।॥؟۔።፧։။។]+[{_CLOSERS}]*|[.!?…]+[{_CLOSERS}]*(?=\s+[^\s»])|\n")
+_TITLES = {"Dr", "Dra", "Fr", "Hr", "Mme", "Mr", "Mrs", "Ms", "Prof", "Sig", "Sr", "Sra", "Srta", "St"}
 _WORD_BEFORE_STOP = re.compile(r"([\w.]*)\.$")
 
 
@@ -70,4 +71,4 @@ def _goes_on(part: str, following: str) -> bool:
     if following.islower() or following.isdigit():
         return len(word) <= 3 or "." in word  # bzw. die, Nr. 5
     initials = all(len(letter) == 1 for letter in word.split("."))  # z.B., J. Smith
-    return initials or (len(word) <= 3 and word.istitle())  # Dr., Mme.
+    return initials or word in _TITLES

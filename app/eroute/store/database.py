@@ -1,0 +1,156 @@
+"""Connections, transactions and migrations, on PostgreSQL or SQLite."""
+
+import sqlite3
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
+from typing import Any
+
+import sqlalchemy as sa
+from filelock import FileLock
+
+from eroute import resources
+from eroute.errors import DatabaseUnavailable, InvalidInput
+
+_ADVISORY_LOCK = int.from_bytes(b"eroute")
+_DELETED_TEXT = "deleted_text"
+
+
+def now(connection: sa.Connection) -> float:
+    """The database's clock, which is the only one that replicas share."""
+    if connection.dialect.name == "sqlite":
+        return time.time()
+    return float(connection.exec_driver_sql("SELECT extract(epoch FROM clock_timestamp())").scalar_one())
+
+
+def lock_globally(connection: sa.Connection) -> None:
+    """Held to the end of the transaction. Take it after any round's lock, never before."""
+    if connection.dialect.name == "postgresql":
+        connection.execute(sa.select(sa.func.pg_advisory_xact_lock(_ADVISORY_LOCK)))
+
+
+def note_deleted_text(connection: sa.Connection) -> None:
+    """Have SQLite's write-ahead log, which still holds the text, emptied after the commit."""
+    connection.info[_DELETED_TEXT] = True
+
+
+class Database:
+    def __init__(self, url: str | sa.URL) -> None:
+        try:
+            parsed = sa.make_url(url)
+        except (sa.exc.ArgumentError, ValueError):
+            parsed = sa.make_url("unknown://")
+        backend = parsed.get_backend_name()
+        self._file = parsed.database if backend == "sqlite" else None
+        if self._file:
+            self.engine = _sqlite_engine(parsed)
+        elif backend in ("postgres", "postgresql"):
+            self.engine = _postgresql_engine(parsed)
+        else:
+            raise InvalidInput(
+                "EROUTE_DATABASE_URL is not a database that eroute can use.",
+                hint="Write postgresql://user:password@host/name or sqlite:///path.",
+            )
+        # SQLite makes waiting writers poll; a lock hands over at once.
+        self._one_writer: AbstractContextManager[Any] = threading.Lock() if self._file else nullcontext()
+        self._log_holds_text = True
+
+    @contextmanager
+    def read(self, *, consistent: bool = False) -> Iterator[sa.Connection]:
+        """`consistent` makes all the statements see one moment, as they always do on SQLite."""
+        with self._connect() as connection:
+            if self._file:
+                connection.exec_driver_sql("BEGIN")
+            elif consistent:
+                connection.execution_options(isolation_level="REPEATABLE READ")
+            yield connection
+
+    @contextmanager
+    def write(self) -> Iterator[sa.Connection]:
+        with self._one_writer, self._connect() as connection:
+            if self._file:
+                connection.exec_driver_sql("BEGIN IMMEDIATE")
+            yield connection
+            connection.commit()
+            if connection.info.pop(_DELETED_TEXT, False):
+                self._log_holds_text = True
+                self._empty_log()
+
+    def scrub(self) -> None:
+        """Finish removing deleted text, where a reader was in the way at the commit."""
+        with self._one_writer:
+            self._empty_log()
+
+    def _empty_log(self) -> None:
+        if self._file and self._log_holds_text:
+            with closing(sqlite3.connect(self._file, timeout=0.1)) as connection:
+                busy, *_ = connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
+            self._log_holds_text = bool(busy)
+
+    @contextmanager
+    def _connect(self) -> Iterator[sa.Connection]:
+        try:
+            with self.engine.connect() as connection:
+                yield connection
+        except (sa.exc.DBAPIError, sa.exc.TimeoutError) as error:
+            lost = isinstance(error, sa.exc.OperationalError | sa.exc.InterfaceError | sa.exc.TimeoutError)
+            if not lost and not getattr(error, "connection_invalidated", False):
+                raise
+            cause = str(getattr(error, "orig", error)).partition("\n")[0].rstrip(".")
+            raise DatabaseUnavailable(f"The database does not answer: {cause}.") from None
+
+    def migrate(self) -> None:
+        """Safe when several replicas start together."""
+        from alembic import command
+        from alembic.config import Config
+        from alembic.util import CommandError
+
+        config = Config()
+        config.set_main_option("script_location", str(resources.MIGRATIONS).replace("%", "%%"))
+        # Two processes that both switch a new SQLite file to WAL fail without waiting.
+        with FileLock(f"{self._file}.lock") if self._file else nullcontext(), self.write() as connection:
+            lock_globally(connection)
+            config.attributes["connection"] = connection
+            try:
+                command.upgrade(config, "head")
+            except CommandError as error:
+                raise InvalidInput(
+                    f"This database was not written by this version of eroute: {error}.",
+                    hint="Upgrade eroute, or name another database.",
+                ) from None
+
+    def close(self) -> None:
+        self.engine.dispose()
+
+
+def _sqlite_engine(url: sa.URL) -> sa.Engine:
+    # With no isolation level the driver begins no transaction of its own.
+    engine = sa.create_engine(
+        url, hide_parameters=True, connect_args={"timeout": 30, "isolation_level": None}
+    )
+
+    @sa.event.listens_for(engine, "connect")
+    def configure(connection: sqlite3.Connection, _: Any) -> None:
+        for pragma in ("journal_mode=WAL", "secure_delete=ON", "foreign_keys=ON", "temp_store=MEMORY"):
+            connection.execute(f"PRAGMA {pragma}")
+
+    return engine
+
+
+def _postgresql_engine(url: sa.URL) -> sa.Engine:
+    # A server that vanishes without closing its connections must not hold a thread for long.
+    patience = {
+        "connect_timeout": "3",
+        "tcp_user_timeout": "5000",
+        "keepalives_idle": "5",
+        "keepalives_interval": "2",
+    }
+    return sa.create_engine(
+        url.set(drivername="postgresql+psycopg", query=patience | dict(url.query)),
+        hide_parameters=True,
+        pool_pre_ping=True,
+        pool_size=8,
+        max_overflow=4,
+        pool_timeout=5,
+    )

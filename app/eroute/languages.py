@@ -13,6 +13,8 @@ from eroute.text import name_key
 _NO_LANGUAGE = {None, "und", "mul", "zxx", "mis"}
 # Bokmål is what "Norwegian" means to detectors and translators.
 _SAME_LANGUAGE = {"nb": "no"}
+# NLLB writes Korean as kor_Hang.
+_SAME_SCRIPT: dict[str | None, str] = {"Hang": "Kore"}
 
 
 @dataclass(frozen=True)
@@ -44,7 +46,8 @@ def parse_language(written: str) -> Language | None:
         return None
     tag = tag.prefer_macrolanguage()
     code = str(tag.language)
-    return Language(_SAME_LANGUAGE.get(code, code), tag.maximize().script, tag.territory)
+    script = tag.maximize().script
+    return Language(_SAME_LANGUAGE.get(code, code), _SAME_SCRIPT.get(script, script), tag.territory)
 
 
 def _as_tag(written: str) -> langcodes.Language | None:

@@ -5,13 +5,21 @@ from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 import yaml
-from pydantic import AfterValidator, Field, ValidationError, field_validator, model_validator
+from pydantic import (
+    AfterValidator,
+    Field,
+    StringConstraints,
+    ValidationError,
+    field_validator,
+    model_validator,
+)
 
 from eroute import limits
 from eroute.config.base import ConfigPath, Languages, ModelRef, Section
 from eroute.config.translators import BUILT_IN, TranslatorSpec
 from eroute.errors import InvalidInput, NotFound, explain
 from eroute.languages import LanguageSet
+from eroute.stats.decision import Rule
 from eroute.text import check_storable, check_text, name_key
 
 DEFAULT_FILE = Path("eroute.yaml")
@@ -53,7 +61,7 @@ class Label(Section):
 class EncoderRef(ModelRef):
     """`prompt` and `max_tokens` default to what the checkpoint itself declares."""
 
-    prompt: str | None = None
+    prompt: Annotated[str, StringConstraints(strip_whitespace=False)] | None = None
     max_tokens: int | None = Field(None, ge=8)
 
 
@@ -69,7 +77,7 @@ class Encoders(Section):
 
 
 class Task(Section):
-    labels: dict[LabelName, Label] = Field(min_length=2)
+    labels: dict[LabelName, Label] = Field(min_length=2, max_length=limits.LABELS)
     languages: Languages = Field(min_length=1)
     translators: list[str] = ["opus-mt"]
     train: ConfigPath | None = None
@@ -96,7 +104,9 @@ class Task(Section):
         if not isinstance(given, list | dict):
             raise ValueError("Write a list of names, such as [billing, login]")
         items = given if isinstance(given, list) else [given]
-        entries = [e for item in items for e in (item.items() if isinstance(item, dict) else [(item, {})])]
+        entries: list[tuple[Any, Any]] = []
+        for item in items:
+            entries += item.items() if isinstance(item, dict) else [(item, {})]
         seen: dict[str, str] = {}
         for name, _ in entries:
             if (key := name_key(str(name))) in seen:
@@ -106,21 +116,25 @@ class Task(Section):
 
     @model_validator(mode="after")
     def _budget_covers_languages(self) -> Self:
-        if self.max_languages is not None and self.max_languages < self._foreign_languages:
+        if self.max_languages is not None and self.max_languages < self.foreign_languages:
             raise ValueError(
-                f"max_languages is {self.max_languages} but {self._foreign_languages} languages besides "
+                f"max_languages is {self.max_languages} but {self.foreign_languages} languages besides "
                 "English are declared, so the chance of a wrong route could pass alpha; raise it"
             )
         return self
 
     @property
-    def _foreign_languages(self) -> int:
+    def foreign_languages(self) -> int:
         return sum(not language.is_english for language in LanguageSet(self.languages).declared.values())
 
     @property
     def threshold(self) -> float:
-        languages = self.max_languages or max(PAPER_LANGUAGES, self._foreign_languages)
+        languages = self.max_languages or max(PAPER_LANGUAGES, self.foreign_languages)
         return round(languages / self.alpha, 6)
+
+    @property
+    def rule(self) -> Rule:
+        return Rule(self.threshold, self.min_gain, self.max_pairs, self.early_stop)
 
 
 class Config(Section):

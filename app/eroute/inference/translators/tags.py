@@ -14,8 +14,7 @@ def language_of(written: str) -> Language:
 
 
 def _writing(language: Language) -> tuple[str, str | None]:
-    # NLLB calls Korean's script Hangul, where CLDR's name for it takes in Hanja too.
-    return language.code, "Kore" if language.script == "Hang" else language.script
+    return language.code, language.script
 
 
 def _alike(language: str, tags: Iterable[str]) -> dict[str, Language]:

@@ -1,0 +1,79 @@
+"""Writes a first eroute.yaml from a labelled file."""
+
+import json
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from pathlib import Path
+
+import langcodes
+
+from eroute.config.tasks import parse_config
+from eroute.errors import InvalidInput
+from eroute.languages import Language, parse_language
+
+_TEMPLATE = """\
+# Keep this file in version control. Paths in it are relative to it.
+# `eroute routes --config FILE` shows which routes an edit would start again.
+tasks:
+  {task}:
+    # A text gets the label whose name is nearest in meaning. For better answers, write
+    #   - "name": {{description: ..., examples: [...]}}
+    labels:
+{labels}
+    # One route each. Declare variants, such as pt-BR and pt-PT, to route them apart.
+    languages: [{languages}]
+    # For each language, the first that covers it: opus-mt, apertium, nllb (non-commercial), or your own.
+    translators: [{translators}]
+    # train: examples.csv   # labelled texts for both paths to learn from; they are never evidence
+    # min_gain: 0.02        # translate only for a gain above 2 points of accuracy
+    # min_score: 0.2        # mark answers that score less as unsure
+"""
+
+
+def _tidy(written: str, language: Language) -> str:
+    """A tag in its usual letter case; for a name, its tag."""
+    if not langcodes.tag_is_valid(written):
+        return "-".join(filter(None, [_shortest(language), language.region]))
+    return re.sub(
+        r"(?<=[-_])[a-z0-9]+", lambda m: m[0].title() if len(m[0]) == 4 else m[0].upper(), written.lower()
+    )
+
+
+def _shortest(language: Language) -> str:
+    usual = parse_language(language.code)
+    return (
+        language.code if usual and usual.script == language.script else f"{language.code}-{language.script}"
+    )
+
+
+def declarable(spellings: Iterable[str]) -> list[str]:
+    """One tag for each language and script: as the file writes it where it does so in one way."""
+    found: dict[str, set[str]] = defaultdict(set)
+    for written in set(spellings):
+        if language := parse_language(written):
+            found[_shortest(language)].add(_tidy(written, language))
+    return sorted(ways.pop() if len(ways) == 1 else shortest for shortest, ways in found.items())
+
+
+def _quoted(value: str) -> str:
+    # Quoted, so that other YAML readers too keep `no` and `01` as text.
+    return json.dumps(value, ensure_ascii=not value.isprintable())
+
+
+def write_starter(
+    path: Path, task: str, labels: Collection[str], languages: Iterable[str], translators: list[str]
+) -> None:
+    tags = declarable(languages)
+    described = {"labels": list(labels), "languages": tags, "translators": translators}
+    parse_config({"tasks": {task: described}}, path.parent, "The config made from this file")
+    text = _TEMPLATE.format(
+        task=_quoted(task),
+        labels="\n".join(f"      - {_quoted(label)}" for label in sorted(labels)),
+        languages=", ".join(map(_quoted, tags)),
+        translators=", ".join(translators),
+    )
+    try:
+        path.write_text(text, encoding="utf-8")
+    except OSError as error:
+        raise InvalidInput(f"Cannot write {path}: {error.strerror}.") from None

@@ -1,0 +1,56 @@
+"""Guesses a text's language, or declines to."""
+
+import re
+from functools import cache
+
+import numpy as np
+from py3langid.langid import MODEL_FILE, LanguageIdentifier
+
+from eroute.languages import LanguageSet, parse_language
+
+# Set on discovery data with benchmarks/detection.py.
+_SURE = 0.8
+_DECLARED_ODDS = 30.0
+_FEWEST_BYTES = 10
+
+_ENOUGH_CHARACTERS = 400
+_OPENING = re.compile(r".{20,}?(?:[.!?](?=\s)|[\n。！？।؟።])", re.DOTALL)
+_NOT_LANGUAGE = re.compile(r"https?://\S+|\S+@\S+|\d+")
+
+
+@cache
+def _identifier() -> LanguageIdentifier:
+    return LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
+
+
+class Detector:
+    """Chooses among all the languages that it knows, so an undeclared one is not forced on a declared one."""
+
+    def __init__(self, declared: LanguageSet) -> None:
+        self._identifier = _identifier()
+        self._codes: list[str] = list(self._identifier.nb_classes)
+        likely = {language.code for language in declared.declared.values()} | {"en"}
+        parsed = (parse_language(code) for code in self._codes)
+        self._odds = np.array([_DECLARED_ODDS if one and one.code in likely else 1.0 for one in parsed])
+
+    def detect(self, text: str) -> str | None:
+        """A language code, or None if unsure."""
+        text = text[:_ENOUGH_CHARACTERS]
+        whole = self._guess(text)
+        opening = _OPENING.match(text)
+        if opening is None or opening.end() == len(text):
+            return whole
+        first = self._guess(opening.group())
+        # Footers, quoted mail and pasted errors are often English, and longer than the message.
+        if first in (None, "en"):
+            return whole
+        return first if whole in (first, "en", None) else None
+
+    def _guess(self, text: str) -> str | None:
+        words = _NOT_LANGUAGE.sub(" ", text).strip()
+        if len(words.encode()) < _FEWEST_BYTES:
+            return None
+        weights = self._identifier._decide(words) * self._odds
+        best = int(weights.argmax())
+        sure = weights[best] >= _SURE * weights.sum() and parse_language(self._codes[best])
+        return self._codes[best] if sure else None

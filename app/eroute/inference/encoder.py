@@ -1,0 +1,95 @@
+"""An encoder behind its queue, and a classifier on top of it."""
+
+import logging
+from collections.abc import Sequence
+from concurrent.futures import Future
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from eroute import limits
+from eroute.errors import ModelUnavailable
+from eroute.inference.batching import Batcher, Priority
+from eroute.inference.engines import Engine, Tokens, Vectors
+from eroute.inference.heads import Head, unit
+
+log = logging.getLogger(__name__)
+
+# Beyond this a batch is no faster for each text, and only holds up the next one.
+_BATCH_TOKENS = 384
+_CAPACITY = 2 * limits.BATCH_ITEMS
+
+
+class _Job(NamedTuple):
+    tokens: Tokens
+    head: Head | None
+
+
+class Encoded(NamedTuple):
+    values: Vectors
+    """The labels' scores or, with no head, the embedding."""
+    truncated: bool
+
+
+class Encoder:
+    """Batches only texts of the same number of tokens.
+
+    Padding changes the rounding, which int8 can turn into another label. Without
+    it a text's embedding is the same, bit for bit, whatever shares its batch.
+    """
+
+    def __init__(self, name: str, engine: Engine) -> None:
+        self.name = name
+        self.engine = engine
+        self.revision = engine.revision
+        self.failing = False
+        self.queue: Batcher[_Job, Encoded] = Batcher(
+            name,
+            self._work,
+            group=lambda job: len(job.tokens.ids),
+            size=lambda job: max(1, _BATCH_TOKENS // len(job.tokens.ids)),
+            workers=engine.workers,
+            capacity=_CAPACITY,
+        )
+
+    def jobs(self, texts: Sequence[str], head: Head | None) -> list[_Job]:
+        return [_Job(tokens, head) for tokens in self.engine.tokenize(texts)]
+
+    def embed(self, texts: Sequence[str], priority: Priority = Priority.BULK) -> Vectors:
+        return np.array([encoded.values for encoded in self.queue.run(self.jobs(texts, None), priority)])
+
+    def _work(self, jobs: list[_Job]) -> list[Encoded]:
+        try:
+            vectors = self.engine.embed([job.tokens for job in jobs])
+            if not np.isfinite(vectors).all():
+                raise FloatingPointError
+        except Exception as error:
+            if not self.failing:
+                log.exception("The encoder %s fails", self.name)
+            self.failing = True
+            raise ModelUnavailable(f"The encoder {self.name} fails with {type(error).__name__}.") from error
+        self.failing = False
+        return [
+            Encoded(job.head.scores(vector) if job.head else vector, job.tokens.truncated)
+            for job, vector in zip(jobs, map(unit, vectors), strict=True)
+        ]
+
+
+@dataclass(frozen=True)
+class Classifier:
+    labels: Sequence[str]
+    encoder: Encoder
+    head: Head
+
+    def submit(self, texts: Sequence[str], priority: Priority) -> list[Future[Encoded]]:
+        return self.encoder.queue.submit(self.encoder.jobs(texts, self.head), priority)
+
+    def score(self, texts: Sequence[str], priority: Priority) -> list[Encoded]:
+        return self.encoder.queue.run(self.encoder.jobs(texts, self.head), priority)
+
+    def label_of(self, encoded: Encoded) -> str:
+        return self.labels[int(encoded.values.argmax())]
+
+    def predict(self, texts: Sequence[str], priority: Priority) -> list[str]:
+        return [self.label_of(encoded) for encoded in self.score(texts, priority)]

@@ -1,0 +1,110 @@
+"""From an embedding to a score for each label: label names, and what examples add to them."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import NamedTemporaryFile
+
+import numpy as np
+from numpy.typing import NDArray
+
+from eroute.inference.engines import Vectors
+
+# Part of every fingerprint: raise it when a change here can change an answer.
+HEAD_VERSION = 1
+
+# Chosen on discovery data with benchmarks/heads.py.
+_NAME_SHARE = 0.4  # how much of a label's name shows in the embeddings of its texts
+_NAME_WORTH = 12  # the examples that it takes to count as much as the name
+_SHARPNESS = 2.0
+_RIDGE = 0.3
+_TARGET = 0.7
+_MOST_CENTRES = 4096
+
+
+def unit(vectors: Vectors) -> Vectors:
+    return np.asarray(
+        vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-12), np.float32
+    )
+
+
+@dataclass(frozen=True)
+class Head:
+    """A label's score is the cosine to its prototype, plus a correction from the examples nearby."""
+
+    prototypes: Vectors
+    centres: Vectors
+    weights: Vectors
+
+    def scores(self, embedding: Vectors) -> Vectors:
+        """One text at a time, so that not even rounding depends on its batch."""
+        scores: Vectors = self.prototypes @ embedding
+        if len(self.centres):
+            scores += _kernel(embedding, self.centres) @ self.weights
+        return scores
+
+    def save(self, path: Path) -> None:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with NamedTemporaryFile(dir=path.parent, delete=False) as draft:
+            np.savez(draft, **vars(self))
+        Path(draft.name).replace(path)
+
+    @classmethod
+    def load(cls, path: Path) -> "Head":
+        with np.load(path) as arrays:
+            return cls(**arrays)
+
+
+def _kernel(embeddings: Vectors, centres: Vectors) -> Vectors:
+    similarity: Vectors = np.exp(_SHARPNESS * (embeddings @ centres.T - 1))
+    return similarity
+
+
+def fit_head(names: Vectors, examples: Vectors, labels: NDArray[np.intp]) -> Head:
+    """With no examples it is the nearest name by cosine. `examples` come in an order that is as good as random."""
+    if not len(labels):
+        return Head(names, names[:0], np.zeros((0, len(names)), np.float32))
+    counts = np.bincount(labels, minlength=len(names))
+    prototypes = _prototypes(names, examples, labels, counts)
+    centres = examples[:_MOST_CENTRES]
+    # The correction favours labels with many examples, so it is trusted only as far as all have some.
+    known = counts / (counts + 3)
+    evenness = known.sum() ** 2 / (known @ known) / len(names)
+    weights = _correction(prototypes, centres, examples, labels) * evenness**4 * known.mean()
+    return Head(prototypes, centres, weights.astype(np.float32))
+
+
+def _prototypes(
+    names: Vectors, examples: Vectors, labels: NDArray[np.intp], counts: NDArray[np.intp]
+) -> Vectors:
+    """Each label's mean, shrunk towards its name.
+
+    What all the examples share beyond their names is the style of the domain.
+    Every label gets that part, or those with examples would draw in all texts.
+    """
+    sums = np.zeros(names.shape)
+    np.add.at(sums, labels, examples)
+    beyond_name = sums / np.maximum(counts, 1)[:, None] - _NAME_SHARE * names
+    trust = counts / (counts + _NAME_WORTH)
+    style = trust @ beyond_name / trust.sum()
+    return unit(_NAME_SHARE * names + style + trust[:, None] * (beyond_name - style))
+
+
+def _correction(
+    prototypes: Vectors, centres: Vectors, examples: Vectors, labels: NDArray[np.intp]
+) -> NDArray[np.float64]:
+    """Kernel ridge regression on what the prototypes get wrong. A cap on the centres keeps it linear."""
+    from scipy.linalg import blas, cho_factor, cho_solve
+
+    gram = _RIDGE * _kernel(centres, centres).astype(np.float64, order="F")
+    gram[np.diag_indices_from(gram)] += 1e-4
+    moments = np.zeros((len(centres), len(prototypes)))
+    for start in range(0, len(examples), 1024):
+        chunk = examples[start : start + 1024]
+        cosines = chunk @ prototypes.T
+        wanted = cosines.mean(axis=1, keepdims=True) - cosines
+        wanted[np.arange(len(chunk)), labels[start : start + 1024]] += _TARGET
+        features = _kernel(chunk, centres).astype(np.float64)
+        gram = blas.dsyrk(1.0, features.T, beta=1.0, c=gram, overwrite_c=True)
+        moments += features.T @ wanted
+    weights: NDArray[np.float64] = cho_solve(cho_factor(gram, overwrite_a=True), moments)
+    return weights

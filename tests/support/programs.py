@@ -1,6 +1,8 @@
-"""Outside programs that some tests need."""
+"""Outside programs that some tests need, and waiting for them."""
 
 import os
+import socket
+import time
 
 import pytest
 
@@ -10,3 +12,17 @@ def require(found, what):
     if not found:
         (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{what} is not installed")
     return found
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
+def eventually(condition, seconds=60, step=0.02):
+    """The first true result of `condition`. The limit is there to end a hang, not to time anything."""
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "It never happened"
+        time.sleep(step)
+    return result

@@ -1,0 +1,108 @@
+"""What every request passes first: its id, its key and the limits on its body, before any of it is parsed."""
+
+import logging
+import re
+import secrets
+import time
+
+from starlette.datastructures import Headers
+from starlette.requests import ClientDisconnect
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from eroute import limits, logs
+from eroute.api.access import Keys
+from eroute.api.metrics import Metrics
+from eroute.api.problems import problem
+from eroute.errors import ErouteError, Overloaded, TooLarge
+
+log = logging.getLogger("eroute.requests")
+
+# Bodies of all requests under way. Parsed, they take several times this.
+_BYTES_IN_FLIGHT = 2 * limits.UPLOAD_BYTES
+_CALLERS_ID = re.compile(r"[A-Za-z0-9_.-]{1,64}")
+CALLER_GONE = 499
+
+
+class Gate:
+    def __init__(self, app: ASGIApp, keys: Keys, metrics: Metrics) -> None:
+        self.app, self.keys, self.metrics = app, keys, metrics
+        self.bytes_in_flight = 0
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            return await self.app(scope, receive, send)
+        exchange = _Exchange(self, scope, receive, send)
+        started = time.perf_counter()
+        logs.request_id.set(exchange.id)
+        try:
+            exchange.admit()
+            await self.app(scope, exchange.receive, exchange.send)
+        except ClientDisconnect:
+            pass
+        except Exception as error:
+            await exchange.fail(error)
+        finally:
+            self.bytes_in_flight -= exchange.received
+            # The template, because a path as sent could hold anything.
+            route = getattr(scope.get("route"), "path", "other")
+            self.metrics.count_request(route, exchange.status)
+            fields = {
+                "route": route,
+                "status": exchange.status,
+                "seconds": round(time.perf_counter() - started, 4),
+            }
+            log.info("%s %s %d", scope["method"], route, exchange.status, extra={"fields": fields})
+        return None
+
+
+class _Exchange:
+    def __init__(self, gate: Gate, scope: Scope, receive: Receive, send: Send) -> None:
+        self._gate, self._scope, self._receive, self._send = gate, scope, receive, send
+        self._headers = Headers(scope=scope)
+        given = self._headers.get("x-request-id", "")
+        self.id = given if _CALLERS_ID.fullmatch(given) else secrets.token_hex(8)
+        self._is_upload = scope["path"].endswith("/examples")
+        self.received = 0
+        self.status = CALLER_GONE
+
+    def admit(self) -> None:
+        path = self._scope["path"]
+        self._gate.keys.check(path, self._headers)
+        if (length := self._headers.get("content-length", "")).isdecimal():
+            self._check_size(int(length))
+        if path.startswith("/v1/") and not self._is_upload:
+            # These take only JSON, and `curl -d` calls everything a form.
+            others = [header for header in self._scope["headers"] if header[0] != b"content-type"]
+            self._scope["headers"] = [*others, (b"content-type", b"application/json")]
+
+    async def receive(self) -> Message:
+        message = await self._receive()
+        size = len(message.get("body", b""))
+        self.received += size
+        self._gate.bytes_in_flight += size
+        self._check_size(self.received)
+        if size and self._gate.bytes_in_flight > _BYTES_IN_FLIGHT:
+            raise Overloaded("Too many large requests are under way.", hint="Try again in a moment.")
+        return message
+
+    async def send(self, message: Message) -> None:
+        if message["type"] == "http.response.start":
+            self.status = message["status"]
+            message["headers"] = [*message["headers"], (b"x-request-id", self.id.encode())]
+        await self._send(message)
+
+    async def fail(self, error: Exception) -> None:
+        if not isinstance(error, ErouteError):
+            log.error("A request failed", exc_info=error)
+            error = ErouteError(
+                "eroute has a fault.", hint=f"Its log has the cause, under request {self.id}."
+            )
+        if self.status == CALLER_GONE:
+            await problem(error)(self._scope, self._receive, self.send)
+
+    def _check_size(self, size: int) -> None:
+        most = limits.UPLOAD_BYTES if self._is_upload else limits.BODY_BYTES
+        if size > most:
+            raise TooLarge(
+                f"The body is over the limit of {most // 2**20} MiB.", hint="Send fewer texts at once."
+            )

@@ -1,0 +1,130 @@
+"""Request bodies."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstraints, model_validator
+
+from eroute import limits
+from eroute.errors import InvalidInput
+from eroute.schemas import PathName
+from eroute.text import check_storable, check_text
+
+Text = Annotated[
+    str,
+    AfterValidator(check_text),
+    Field(json_schema_extra={"minLength": 1, "maxLength": limits.TEXT_CHARACTERS}),
+]
+Short = Annotated[
+    str,
+    StringConstraints(strip_whitespace=True, max_length=limits.NAME_CHARACTERS),
+    AfterValidator(check_storable),
+]
+"""A short name, where an empty one is the same as none."""
+Name = Annotated[Short, Field(min_length=1)]
+Reason = Annotated[
+    str,
+    StringConstraints(strip_whitespace=True, min_length=1, max_length=2000),
+    AfterValidator(check_storable),
+]
+
+
+class Body(BaseModel):
+    # Ticket numbers and labels such as 7 often arrive as JSON numbers.
+    model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True, use_attribute_docstrings=True)
+
+
+class Item(Body):
+    text: Text
+    language: Short | None = None
+    """A tag or a name, such as `sw`, `sw-KE` or `Swahili`. Detected if left out."""
+    reference: Short | None = None
+    """Your own id for the text, for feedback and erasure."""
+
+
+class Options(Body):
+    task: Short | None = None
+    """May be left out where there is only one."""
+    top_k: int | None = Field(None, ge=1, le=100_000)
+    min_score: float | None = Field(None, ge=-1, le=1)
+    """Replaces the task's own."""
+
+
+class ClassifyRequest(Options, Item):
+    pass
+
+
+class BatchRequest(Options):
+    items: list[Item] = Field(max_length=limits.BATCH_ITEMS)
+
+
+class FeedbackRequest(Body):
+    feedback_id: Name | None = None
+    reference: Name | None = None
+    task: Short | None = None
+    """Needed with `reference` where there are several tasks."""
+    label: Name | None = None
+    none_fits: bool = False
+    skip: bool = False
+
+    @model_validator(mode="after")
+    def _one_of_each(self) -> Self:
+        if bool(self.feedback_id) == bool(self.reference):
+            raise InvalidInput(
+                "It must say which text it is about.",
+                field="feedback_id",
+                hint="Send either feedback_id or reference. A null feedback_id means that no label is wanted.",
+            )
+        if bool(self.label) + self.none_fits + self.skip != 1:
+            raise InvalidInput(
+                "It must say one thing of the text.",
+                field="label",
+                hint="Send exactly one of label, none_fits: true and skip: true.",
+            )
+        return self
+
+    @property
+    def kind(self) -> Literal["label", "none_fits", "skip"]:
+        return "label" if self.label else "none_fits" if self.none_fits else "skip"
+
+
+class ExampleItem(Body):
+    text: str
+    language: str
+    label: str
+
+
+class ExamplesRequest(Body):
+    items: list[ExampleItem] = Field(max_length=limits.UPLOAD_ROWS, fail_fast=True)
+    force: bool = False
+
+
+class Signed(Body):
+    who: Name
+    why: Reason
+
+
+class FreezeRequest(Body):
+    languages: list[Name] | None = Field(None, min_length=1, max_length=1000)
+    """All of them if left out."""
+    who: Name = "admin"
+    why: Reason = "End of discovery"
+
+
+class OverrideRequest(Signed):
+    path: PathName | None
+    """Null lifts the override."""
+
+
+class EraseRequest(Body):
+    reference: Name | None = None
+    text: Text | None = None
+    task: Name | None = None
+    """Every task if left out."""
+
+    @model_validator(mode="after")
+    def _names_something(self) -> Self:
+        if not (self.reference or self.text):
+            raise InvalidInput(
+                "It must say what to erase.", field="reference", hint="Send reference or text."
+            )
+        return self

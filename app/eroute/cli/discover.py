@@ -1,0 +1,135 @@
+"""`eroute discover`."""
+
+import shlex
+import sys
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from eroute.cli.output import ROUTE_HEADER, err, out, percent, progress, route_cells, say, table
+from eroute.cli.project import Project
+from eroute.config.starter import write_starter
+from eroute.config.tasks import DEFAULT_FILE
+from eroute.errors import InvalidInput
+from eroute.files.labelled import Columns, read_examples
+from eroute.routing import admin, discovery
+from eroute.routing.explanations import count
+from eroute.routing.service import Service
+from eroute.schemas import Discovery, LanguageUpload
+
+_WHO = "eroute discover"
+_POOR_ACCURACY = 0.6
+
+
+def run(
+    file: Path,
+    columns: Columns,
+    config: Path,
+    task: str | None,
+    translators: list[str] | None,
+    *,
+    as_json: bool,
+    freeze: bool,
+    force: bool,
+) -> None:
+    is_new = not config.exists()
+    if is_new:
+        rows = read_examples(file, columns)
+        labels, languages = {row.label for row in rows}, {row.language for row in rows}
+        write_starter(config, task or "default", labels, languages, translators or ["opus-mt"])
+        err.print(f"Wrote {config}, with the {len(labels)} labels and the languages of {file.name}.")
+    project, task = Project.load(config).only(task)
+    declared = project.config.tasks[task]
+    if translators and translators != declared.translators:
+        raise InvalidInput(
+            f"--translator is for a new config, and {config} already names {', '.join(declared.translators)}.",
+            hint="Change `translators` there.",
+        )
+    if not is_new:
+        rows = read_examples(file, columns, labels=declared.labels)
+    with Service(project.config, project.environment) as service:
+        upload = service.add_examples(task, rows, force=force, who=_WHO)
+        failures = _shadow(service, task)
+        blocked = failures.keys() | {one.language for one in upload.languages if one.refused}
+        if freeze:
+            ended = [language for language in service.book.routes[task] if language not in blocked]
+            admin.freeze(service.book, task, ended, who=_WHO, why="--freeze")
+        accuracy = discovery.accuracies(
+            service, [route.round for route in service.book.routes[task].values()]
+        )
+        result = Discovery(**dict(service.routes(task)), accuracy=accuracy, upload=upload)
+    if as_json:
+        print(result.model_dump_json(indent=2))
+    else:
+        _show(result, blocked=sorted(blocked), config=config)
+    for note in _notes(upload.languages, failures):
+        err.print(note)
+    if blocked:
+        sys.exit(1)
+
+
+def _shadow(service: Service, task: str) -> dict[str, str]:
+    with progress() as bars:
+        waiting = {
+            view.language: (view.watch or view).awaiting_shadow for view in service.routes(task).routes
+        }
+        tasks = {language: bars.add_task(language, total=rows) for language, rows in waiting.items() if rows}
+
+        def advance(language: str, done: int) -> None:
+            if language in tasks:
+                route = service.book.routes[task][language]
+                decided = "" if route.collecting else f": {route.path}"
+                bars.update(tasks[language], advance=done, description=language + decided)
+                if decided:
+                    bars.stop_task(tasks[language])
+
+        try:
+            return discovery.shadow_everything(service, task, advance)
+        except KeyboardInterrupt:
+            err.print("Stopped. What has counted is kept; the same command goes on from here.")
+            raise
+
+
+def _show(result: Discovery, blocked: Sequence[str], config: Path) -> None:
+    rows = []
+    for view in result.routes:
+        known = result.accuracy.get(view.language)
+        rates = (known.direct, known.translate) if known else (None, None)
+        rows.append([*route_cells(view), *map(percent, rates), view.translator or ""])
+    threshold = result.routes[0].threshold
+    header = [*ROUTE_HEADER, "direct %", "transl. %", "translator"]
+    out.print(
+        table(header, rows, f"Task {result.task}: a route freezes when its evidence reaches {threshold:g}")
+    )
+    say("Accuracies are on the pairs counted up to each decision. For held-out ones, use `eroute evaluate`.")
+    poor = [name for name, one in result.accuracy.items() if max(one.direct, one.translate) < _POOR_ACCURACY]
+    if poor:
+        say(
+            f"Both paths are right on under {_POOR_ACCURACY:.0%} in {', '.join(poor)}. "
+            f"Label descriptions, examples or a `train` file in {config} may help more than any route."
+        )
+    undecided = [v.language for v in result.routes if v.state == "discovering" and v.language not in blocked]
+    if undecided:
+        say(
+            f"The file was too small to decide {', '.join(undecided)}, left open for more rows or live "
+            "traffic. --freeze ends that, as direct."
+        )
+    for view in result.routes:
+        if view.missing_translations:
+            say(
+                f"{view.language}: the table has no translation for {count(view.missing_translations, 'text')}."
+            )
+    say("Next: eroute serve" + ("" if config == DEFAULT_FILE else f" --config {shlex.quote(str(config))}"))
+
+
+def _notes(uploads: Sequence[LanguageUpload], failures: Mapping[str, str]) -> list[str]:
+    notes = []
+    for one in uploads:
+        facts = {
+            f"{count(one.rows, 'row')} not used. {one.ignored}": one.ignored,
+            f"Refused. {one.refused}": one.refused,
+            f"{count(one.conflicts, 'text')} labelled in two ways; one label of each was kept.": one.conflicts,
+            f"{count(one.trained_on, 'row')} also in the training texts, and not counted.": one.trained_on,
+        }
+        if said := [fact for fact, holds in facts.items() if holds]:
+            notes.append(f"{one.language}: {' '.join(said)}")
+    return notes + [f"{language}: Left open. {cause}" for language, cause in sorted(failures.items())]

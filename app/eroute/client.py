@@ -1,0 +1,158 @@
+"""A typed client for the HTTP API. It needs only httpx and pydantic."""
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any, Self, TypeVar
+from urllib.parse import quote
+
+import httpx
+from pydantic import BaseModel, ValidationError
+
+from eroute.schemas import (
+    BatchResult,
+    Classification,
+    ErasureReport,
+    ErrorReply,
+    FeedbackResult,
+    PathName,
+    Policy,
+    Problem,
+    ReviewItem,
+    ReviewQueue,
+    Routes,
+    RouteView,
+    UploadReport,
+)
+
+Reply = TypeVar("Reply", bound=BaseModel)
+
+
+class ApiError(Exception):
+    """The server's refusal. A failure to reach it is one of httpx's own errors."""
+
+    def __init__(self, status: int, problem: Problem) -> None:
+        super().__init__(
+            " ".join(filter(None, [problem.field and f"{problem.field}:", problem.message, problem.hint]))
+        )
+        self.status = status
+        self.problem = problem
+
+
+class Client:
+    """`task` may be left out where the server has only one, except for the admin calls."""
+
+    def __init__(
+        self,
+        url: str = "http://127.0.0.1:8000",
+        *,
+        key: str | None = None,
+        task: str | None = None,
+        timeout: float = 60,
+    ) -> None:
+        self.task = task
+        headers = {"Authorization": f"Bearer {key}"} if key else {}
+        self._http = httpx.Client(base_url=url, headers=headers, timeout=timeout)
+
+    def classify(
+        self,
+        text: str,
+        language: str | None = None,
+        *,
+        reference: str | None = None,
+        top_k: int | None = None,
+        min_score: float | None = None,
+    ) -> Classification:
+        item = {"text": text, "language": language, "reference": reference}
+        return self._post(
+            Classification, "/v1/classify", task=self.task, top_k=top_k, min_score=min_score, **item
+        )
+
+    def classify_batch(
+        self,
+        items: Iterable[str | Mapping[str, str]],
+        *,
+        top_k: int | None = None,
+        min_score: float | None = None,
+    ) -> list[Classification]:
+        """Each item is a text, or a mapping with `text` and optionally `language` and `reference`."""
+        listed = [{"text": item} if isinstance(item, str) else dict(item) for item in items]
+        options = {"task": self.task, "top_k": top_k, "min_score": min_score}
+        return self._post(BatchResult, "/v1/classify/batch", items=listed, **options).results
+
+    def feedback(
+        self,
+        *,
+        feedback_id: str | None = None,
+        reference: str | None = None,
+        label: str | None = None,
+        none_fits: bool = False,
+        skip: bool = False,
+    ) -> FeedbackResult:
+        about = {"task": self.task, "feedback_id": feedback_id, "reference": reference}
+        return self._post(
+            FeedbackResult, "/v1/feedback", label=label, none_fits=none_fits, skip=skip, **about
+        )
+
+    def routes(self) -> list[RouteView]:
+        return self._call(Routes, "GET", self._admin("routes")).routes
+
+    def policy(self) -> Policy:
+        return self._call(Policy, "GET", self._admin("policy"))
+
+    def review(self, limit: int = 10, *, reviewer: str | None = None) -> list[ReviewItem]:
+        params = {"limit": limit} | ({"reviewer": reviewer} if reviewer else {})
+        return self._call(ReviewQueue, "GET", self._admin("review"), params=params).items
+
+    def upload(self, examples: Path | Iterable[Mapping[str, str]], *, force: bool = False) -> UploadReport:
+        """A file, or mappings with `text`, `language` and `label`. They must be a fair sample of the traffic."""
+        body: dict[str, Any]
+        if isinstance(examples, Path):
+            body = {"files": {"file": (examples.name, examples.read_bytes())}}
+        else:
+            body = {"json": {"items": [dict(example) for example in examples]}}
+        return self._call(UploadReport, "POST", self._admin("examples"), params={"force": force}, **body)
+
+    def freeze(self, languages: Iterable[str] | None = None, *, who: str, why: str) -> list[RouteView]:
+        named = None if languages is None else list(languages)
+        return self._post(Routes, self._admin("freeze"), languages=named, who=who, why=why).routes
+
+    def override(self, language: str, path: PathName | None, *, who: str, why: str) -> RouteView:
+        return self._post(RouteView, self._admin("routes", language, "override"), path=path, who=who, why=why)
+
+    def reopen(self, language: str, *, who: str, why: str) -> RouteView:
+        return self._post(RouteView, self._admin("routes", language, "reopen"), who=who, why=why)
+
+    def watch(self, language: str, *, who: str, why: str) -> RouteView:
+        return self._post(RouteView, self._admin("routes", language, "watch"), who=who, why=why)
+
+    def erase(self, *, reference: str | None = None, text: str | None = None) -> ErasureReport:
+        return self._post(ErasureReport, "/v1/admin/erase", task=self.task, reference=reference, text=text)
+
+    def close(self) -> None:
+        self._http.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _admin(self, *parts: str) -> str:
+        if self.task is None:
+            raise ValueError("Admin calls need a task: Client(url, key=..., task=...)")
+        return "/v1/admin/tasks/" + "/".join(quote(part, safe="") for part in (self.task, *parts))
+
+    def _post(self, kind: type[Reply], url: str, /, **body: Any) -> Reply:
+        return self._call(kind, "POST", url, json=body)
+
+    def _call(self, kind: type[Reply], method: str, url: str, **options: Any) -> Reply:
+        response = self._http.request(method, url, **options)
+        if response.is_success:
+            return kind.model_validate_json(response.content)
+        try:
+            problem = ErrorReply.model_validate_json(response.content).error
+        except ValidationError:  # from a proxy
+            problem = Problem(
+                code="http_error", message=f"HTTP {response.status_code} {response.reason_phrase}."
+            )
+        raise ApiError(response.status_code, problem)

@@ -232,7 +232,7 @@ class Serving:
         total = time.perf_counter() - call.started
         for answer in call.answers:
             answer.seconds["total"] = total
-            if answer.state == "undeclared":
+            if live and answer.state == "undeclared":
                 # By code, so that made-up tags cannot grow this without bound.
                 parsed = parse_language(str(answer.language))
                 self.undeclared[task][parsed.code if parsed else "unknown"] += 1

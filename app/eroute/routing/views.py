@@ -1,7 +1,8 @@
 """Read-only views of a task: its routes, a round's trajectory, and the policy."""
 
+import math
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -143,7 +144,8 @@ def trajectory(book: RouteBook, task: str, language: str, number: int | None = N
         return read_trajectory(connection, shown)
 
 
-def read_trajectory(connection: sa.Connection, shown: Round) -> Trajectory:
+def read_trajectory(connection: sa.Connection, shown: Round, most: int | None = None) -> Trajectory:
+    """With `most`, only that many points, evenly spaced and ending with the last."""
     last = shown.tally.pairs + shown.tally.skips
     query = sa.select(pairs.c.seq, pairs.c.outcome, pairs.c.charge).where(
         pairs.c.round_id == shown.id,
@@ -156,14 +158,17 @@ def read_trajectory(connection: sa.Connection, shown: Round) -> Trajectory:
         path=shown.path,
         threshold=shown.rule.threshold,
         crossed_at=shown.tally.discordant if shown.crossed else None,
-        points=list(_points(shown, connection.execute(query.order_by(pairs.c.seq)).all())),
+        points=list(_points(shown, connection.execute(query.order_by(pairs.c.seq)).all(), most)),
     )
 
 
-def _points(shown: Round, rows: Iterable[tuple[int, str, int]]) -> Iterable[Point]:
+def _points(shown: Round, rows: Sequence[tuple[int, str, int]], most: int | None) -> Iterable[Point]:
+    stride = math.ceil(len(rows) / most) if most else 1
     seen = {"fix": 0, "regression": 0, "concordant": 0, "skip": 0}
-    for seq, outcome, charge in rows:
+    for number, (seq, outcome, charge) in enumerate(rows, 1):
         seen[outcome] += 1
+        if (len(rows) - number) % stride:
+            continue
         fixes, regressions, skips = seen["fix"], seen["regression"], seen["skip"]
         tally = Tally(fixes, regressions, seq - fixes - regressions - skips, skips, charge)
         yield Point(

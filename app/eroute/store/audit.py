@@ -43,11 +43,15 @@ def record(connection: sa.Connection, task: str, action: str, **details: Any) ->
     connection.execute(audit.insert(), entry | {"body": body, "hash": link(previous, body)})
 
 
-def entries(connection: sa.Connection, task: str, action: str | None = None) -> list[dict[str, Any]]:
+def entries(
+    connection: sa.Connection, task: str, action: str | None = None, *, between: tuple[int, int] | None = None
+) -> list[dict[str, Any]]:
     """Each entry's fields, with the `body` that they were read from and its `hash`."""
     query = sa.select(audit).where(audit.c.task == task).order_by(audit.c.seq)
     if action:
         query = query.where(audit.c.action == action)
+    if between:
+        query = query.where(audit.c.seq.between(*between))
     return [
         read_body(row.body) | {"seq": row.seq, "action": row.action, "body": row.body, "hash": row.hash}
         for row in connection.execute(query)

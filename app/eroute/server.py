@@ -8,6 +8,7 @@ from fastapi import FastAPI
 
 from eroute.api.access import Keys
 from eroute.api.app import create_api
+from eroute.console.app import attach_console
 from eroute.errors import InvalidInput
 from eroute.routing.service import Service
 
@@ -15,7 +16,9 @@ DRAIN_SECONDS = 20
 
 
 def create_app(service: Service, keys: Keys) -> FastAPI:
-    return create_api(service, keys)
+    app = create_api(service, keys)
+    attach_console(app)
+    return app
 
 
 def reserve(host: str, port: int) -> socket.socket:

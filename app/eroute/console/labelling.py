@@ -1,0 +1,36 @@
+"""The labelling page, and the two calls that static/label.js makes."""
+
+from fastapi import Response
+from fastapi.responses import JSONResponse
+
+from eroute.api.public import json_reply
+from eroute.api.requests import FeedbackRequest
+from eroute.console.rendering import language_names
+from eroute.console.visits import Posted, SignedIn, console_router, parse
+from eroute.routing.feedback import Verdict
+
+router = console_router()
+
+# Enough to cover the answers that can still be undone. More would keep texts from other reviewers.
+_HELD_ITEMS = 10
+
+
+@router.get("/label")
+def label_page(visit: SignedIn, language: str = "") -> Response:
+    names = language_names(visit.plan.translators)
+    return visit.page("label", names=names, language=visit.plan.languages.find(language) or "")
+
+
+@router.post("/label/claim")
+def claim(visit: Posted) -> Response:
+    language = visit.form.get("language") or None
+    items = visit.service.review(visit.task, _HELD_ITEMS, visit.session.reviewer, language)
+    names = language_names(visit.plan.translators)
+    return JSONResponse([item.model_dump() | {"language_name": names[item.language]} for item in items])
+
+
+@router.post("/label/answer")
+def answer(visit: Posted) -> Response:
+    body = parse(FeedbackRequest, {name: value for name, value in visit.form.items() if name != "reference"})
+    verdict = Verdict(body.kind, body.label)
+    return json_reply(visit.service.give_feedback(verdict, feedback_id=body.feedback_id))

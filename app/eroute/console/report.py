@@ -1,0 +1,23 @@
+"""`eroute evaluate --report`: one HTML page that needs nothing beside it."""
+
+from eroute.console.rendering import asset, language_names, render
+from eroute.evaluation.results import Evaluation
+
+_POLICIES = {
+    "direct": "Direct",
+    "translate": "Translate all",
+    "fixed": "Fixed list",
+    "paired_test": "Paired test",
+    "router": "Router",
+}
+
+
+def render_report(evaluation: Evaluation) -> str:
+    languages = {one.language for one in evaluation.languages} | {one.language for one in evaluation.evidence}
+    return render(
+        "report.html",
+        result=evaluation,
+        names=language_names(languages | set(evaluation.failures)),
+        policy_names=_POLICIES,
+        styles=asset("base.css"),
+    )

@@ -1,0 +1,104 @@
+"""The pages to try a text, to upload examples, and to read the audit record."""
+
+import asyncio
+from typing import Annotated
+from urllib.parse import quote
+
+from fastapi import Query, Request, Response
+from starlette.concurrency import run_in_threadpool
+
+from eroute import limits
+from eroute.api import admin
+from eroute.api.requests import Body, Item, Name
+from eroute.api.uploads import uploaded_file
+from eroute.console.visits import Posted, SignedIn, Visit, console_router, parse
+from eroute.errors import ErouteError, Unavailable
+from eroute.files.labelled import Columns, read_examples
+from eroute.schemas import Classification
+from eroute.store import audit
+
+router = console_router()
+
+_SCORES_SHOWN = 8
+ENTRIES_A_PAGE = 50
+
+
+@router.get("/try")
+def try_page(visit: SignedIn) -> Response:
+    return visit.page("try", answer=None, translation=None)
+
+
+@router.post("/try")
+async def try_text(visit: Posted) -> Response:
+    answer = translation = failure = None
+    try:
+        answer, translation = await _classify(visit, parse(Item, visit.form))
+    except ErouteError as error:
+        failure = error
+    return await run_in_threadpool(visit.page, "try", failure, answer=answer, translation=translation)
+
+
+async def _classify(visit: Visit, item: Item) -> tuple[Classification, str | None]:
+    task = visit.plan.task
+    try:
+        # Calls that are not live have no deadline of their own.
+        async with asyncio.timeout(task.translate_timeout):
+            [answer] = await visit.service.serving.classify(visit.task, [item], live=False)
+    except TimeoutError:
+        raise Unavailable(
+            f"No answer came within {task.translate_timeout:g} seconds.",
+            hint="The translator may be down or busy; live requests are then answered directly.",
+        ) from None
+    reply = answer.reply(visit.plan.labels, _SCORES_SHOWN, task.min_score)
+    return reply, answer.translation.text if answer.translation else None
+
+
+class _UploadForm(Body):
+    who: Name = "admin"
+    force: bool = False
+    text_column: Name = Columns.text
+    label_column: Name = Columns.label
+    language_column: Name = Columns.language
+
+
+# The gate lets large bodies through to paths with this ending.
+@router.get("/examples")
+def upload_page(visit: SignedIn) -> Response:
+    return visit.page("upload", report=None)
+
+
+@router.post("/examples")
+async def upload(request: Request, visit: SignedIn) -> Response:
+    body, name, fields = await uploaded_file(request)
+    return await run_in_threadpool(_add_examples, visit.posting(fields), body, name)
+
+
+def _add_examples(visit: Visit, body: bytes, name: str | None) -> Response:
+    try:
+        form = parse(_UploadForm, {key: value for key, value in visit.form.items() if value.strip()})
+        columns = Columns(form.text_column, form.label_column, form.language_column)
+        rows = read_examples(body, columns, labels=visit.plan.labels, name=name, max_rows=limits.UPLOAD_ROWS)
+        report = visit.service.add_examples(visit.task, rows, force=form.force, who=form.who)
+    except ErouteError as error:
+        return visit.page("upload", error, report=None)
+    return visit.page("upload", report=report)
+
+
+@router.get("/audit")
+def audit_page(visit: SignedIn, until: Annotated[int | None, Query(ge=1)] = None) -> Response:
+    """Pages go by entry number, so new entries do not shift them."""
+    with visit.service.database.read(consistent=True) as connection:
+        total, head = audit.head(connection, visit.task)
+        last = min(until or total, total)
+        first = max(1, last - ENTRIES_A_PAGE + 1)
+        entries = audit.entries(connection, visit.task, between=(first, last))
+    return visit.page(
+        "audit", entries=entries[::-1], head=head, total=total, first=first, last=last, step=ENTRIES_A_PAGE
+    )
+
+
+@router.get("/audit.json")
+def audit_export(visit: SignedIn) -> Response:
+    response = admin.audit(visit.service, visit.task)
+    response.headers["Content-Disposition"] = f"attachment; filename*=UTF-8''{quote(visit.task)}-audit.json"
+    return response

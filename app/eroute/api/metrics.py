@@ -134,6 +134,9 @@ class Metrics:
                 self._fallbacks.labels(task, language, reason)
         for status in get_args(FeedbackStatus):
             self.feedback.labels(status)
+        for route in ("/v1/classify", "/v1/classify/batch", "/v1/feedback"):
+            for code in (500, 503):
+                self._requests.labels(route, code)
 
     def count_request(self, route: str, status: int) -> None:
         self._requests.labels(route, status).inc()

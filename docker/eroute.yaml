@@ -1,0 +1,6 @@
+# The task of the bundled sample, which the traffic generator replays.
+tasks:
+  support:
+    labels: [app_crash, billing, damaged_product, delivery, login, refund]
+    languages: [en, de, es, sw, bn, is]
+    translators: [opus-mt]

@@ -1,0 +1,117 @@
+"""Latency, throughput, fallbacks, errors and queues, over all replicas."""
+
+from grafana_foundation_sdk.builders import timeseries
+from grafana_foundation_sdk.models.dashboard import Dashboard
+from panels import CHOSEN, board, figure, lines
+
+_TOTAL = f'{CHOSEN}, stage="total"'
+
+
+def rate(counter: str, selector: str = CHOSEN, by: str = "") -> str:
+    return f"sum by ({by}) (rate(eroute_{counter}{{{selector}}}[$__rate_interval]))"
+
+
+def percentile(which: int, selector: str, *by: str) -> str:
+    """Buckets are summed first: replicas' percentiles cannot be combined."""
+    buckets = rate("classify_seconds_bucket", selector, ", ".join(["le", *by]))
+    return f"histogram_quantile({which / 100}, {buckets})"
+
+
+def translated_share(by: str = "") -> str:
+    texts = rate("classified_total", by=by)
+    translated = rate("classified_total", f'{CHOSEN}, path="translate"', by)
+    # A language that was never translated has no series, and should show as 0.
+    return f"({translated} or {texts} * 0) / {texts}"
+
+
+def _latency(label: str, selector: str, note: str) -> list[timeseries.Panel]:
+    legend = "{{" + label + "}}"
+    return [
+        lines(f"p{which} by {label}", note, {legend: percentile(which, selector, label)}, "s", span=8).min(0)
+        for which in (50, 95, 99)
+    ]
+
+
+def _third(title: str, note: str, legend: str, expr: str, unit: str) -> timeseries.Panel:
+    return lines(title, note, {legend: expr}, unit, span=8).min(0)
+
+
+def build() -> Dashboard:
+    shared = "Of all tasks and languages."
+    now = [
+        figure("Replicas", "Those that answer Prometheus.", "count(eroute_database_up) or vector(0)"),
+        figure(
+            "Database",
+            "Down if any replica cannot reach it.",
+            "min(eroute_database_up)",
+            names={0: ("down", "red"), 1: ("up", "green")},
+        ),
+        figure("Texts a second", "A batch counts once for each text.", rate("classified_total"), "short"),
+        figure("Translated", "The share answered by the translate path.", translated_share(), "percentunit"),
+        figure("p95", "Of both paths together.", percentile(95, _TOTAL), "s"),
+        figure("Server errors", shared, rate("http_requests_total", 'status=~"5.."'), "reqps"),
+    ]
+    whole = "The time for a text inside the service, queueing included."
+    latency = [
+        *_latency("path", _TOTAL, whole),
+        *_latency("language", _TOTAL, whole),
+        *_latency("stage", f'{CHOSEN}, stage!="total"', "Among the texts that went through that stage."),
+    ]
+    traffic = [
+        _third(
+            "Throughput",
+            "Texts a second. Undeclared languages are `other`.",
+            "{{language}}: {{path}}",
+            rate("classified_total", by="language, path"),
+            "short",
+        ),
+        _third(
+            "Translation rate",
+            "The share answered by the translate path. Shadow work is not in it.",
+            "{{language}}",
+            translated_share("language"),
+            "percentunit",
+        ).max(1),
+        _third(
+            "Feedback",
+            f"By what became of it. {shared}",
+            "{{status}}",
+            rate("feedback_total", "", "status"),
+            "reqps",
+        ),
+    ]
+    trouble = [
+        _third(
+            "Fallbacks",
+            "Direct answers on a translate route.",
+            "{{language}}: {{reason}}",
+            rate("fallbacks_total", by="language, reason") + " > 0",
+            "reqps",
+        ).no_value("None"),
+        _third(
+            "Errors",
+            f"503 is overload or an outage, and 499 a caller who left. {shared}",
+            "{{status}} {{route}}",
+            rate("http_requests_total", 'status=~"[45].."', "status, route") + " > 0",
+            "reqps",
+        ).no_value("None"),
+        _third(
+            "Queues",
+            "Items waiting, in all replicas.",
+            "{{queue}}",
+            "sum by (queue) (eroute_queue_depth)",
+            "short",
+        ),
+    ]
+    # The process metrics of other jobs have the same names.
+    ours = "and on (job, instance) eroute_database_up"
+    replicas = [
+        _third(title, note, "{{instance}}", expr, unit)
+        for title, note, expr, unit in (
+            ("CPU", "Cores in use.", f"rate(process_cpu_seconds_total[$__rate_interval]) {ours}", "short"),
+            ("Memory", "Resident.", f"process_resident_memory_bytes {ours}", "bytes"),
+            ("Snapshot age", "Since the routes were last read.", "eroute_snapshot_age_seconds", "s"),
+        )
+    ]
+    rows = {"Now": now, "Latency": latency, "Traffic": traffic, "Trouble": trouble, "Replicas": replicas}
+    return board("serving", __doc__, rows)

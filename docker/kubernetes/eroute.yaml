@@ -1,0 +1,5 @@
+# Replace this with your own tasks.
+tasks:
+  support:
+    labels: [billing, shipping, login]
+    languages: [en, de, sw, bn]

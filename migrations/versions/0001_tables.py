@@ -55,7 +55,6 @@ def upgrade() -> None:
         sa.Column("lane", sa.Text(), nullable=False),
         sa.Column("position", sa.Integer(), nullable=False),
         sa.Column("status", sa.Text(), nullable=False),
-        sa.Column("text", sa.Text(), nullable=True),
         sa.Column("text_hash", sa.Text(), nullable=True),
         sa.Column("feedback_id", sa.Text(), nullable=True),
         sa.Column("reference", sa.Text(), nullable=True),
@@ -70,6 +69,7 @@ def upgrade() -> None:
         sa.Column("arrived_at", sa.Double(), nullable=False),
         sa.Column("claimed_by", sa.Text(), nullable=True),
         sa.Column("claimed_until", sa.Double(), server_default="0", nullable=False),
+        sa.Column("text", sa.Text(), nullable=True),
         sa.ForeignKeyConstraint(
             ["round_id"],
             ["rounds.id"],

@@ -77,34 +77,28 @@ def everything_stored(rig):
     return tables + b"".join(path.read_bytes() for path in rig.environment.home.glob("eroute.db*"))
 
 
-def test_no_trace_of_a_text_is_left_after_erasure_counting_or_a_freeze(rig):
+def test_no_trace_of_a_text_is_left_after_erasure_counting_or_a_freeze(make_rig):
     """Many texts of mixed lengths, because SQLite leaves copies behind when it moves rows between pages."""
-    generator = random.Random(0)
-    marks = [f"secret{''.join(generator.choices('abcdefgh', k=12))}" for _ in range(600)]
-    makers = [fix, regression] * 300
-    texts = [
-        f"{make()} {f'{mark} ' * generator.choice([1, 3, 9, 30, 300])}"
-        for make, mark in zip(makers, marks, strict=True)
-    ]
-    ids = []
-    for start in range(0, 600, 3):
-        ids += [
-            answer.feedback_id
-            for answer in rig.classify_all(texts[start : start + 3], reference=f"ticket-{start}")
+    rig, generator = make_rig(early_stop=False, alpha=1e-9), random.Random(0)
+
+    def some(word, count):
+        makers = generator.choices([fix, regression, agreeing], k=count)
+        return [f"{make()} {f'{word} ' * generator.choice([2, 3, 5, 9, 30, 900])}" for make in makers]
+
+    for _ in range(3):
+        ids = [
+            one.feedback_id for _ in range(8) for one in rig.classify_all(some("tallied", 15), reference="a")
         ]
+        rig.classify_all(some("forgotten", 40), reference="ticket-1")
+        rig.upload(some("tallied", 300))
+        assert b"forgotten forgotten" in everything_stored(rig)
+        erase(rig, reference="ticket-1")
+        assert b"forgotten" not in everything_stored(rig)
+        for feedback_id in generator.sample(ids, len(ids)):
+            rig.label(feedback_id)
+        assert b"tallied" not in everything_stored(rig)
+    rig.classify_all(some("frozen", 100), reference="ticket-2")
     rig.shadow()
-
-    def found():
-        stored = everything_stored(rig)
-        return {mark for mark in marks if mark.encode() in stored}
-
-    assert found() == set(marks)
-    for start in range(420, 600, 3):
-        erase(rig, reference=f"ticket-{start}")
-    assert found() == set(marks[:420])
-    for feedback_id in generator.sample(ids[:300], 300):
-        rig.label(feedback_id)
-    assert found() == set(marks[300:420])
     admin.freeze(rig.book, TASK, None, **SIGNED)
-    assert b"secret" not in everything_stored(rig)
+    assert b"frozen" not in everything_stored(rig)
     assert b"ticket-" not in everything_stored(rig)

@@ -12,9 +12,17 @@ from filelock import FileLock
 
 from eroute import resources
 from eroute.errors import DatabaseUnavailable, InvalidInput
+from eroute.store.tables import SQLITE_PAGE_BYTES
 
 _ADVISORY_LOCK = int.from_bytes(b"eroute")
 _DELETED_TEXT = "deleted_text"
+_SQLITE_PRAGMAS = (
+    f"page_size={SQLITE_PAGE_BYTES}",
+    "journal_mode=WAL",
+    "secure_delete=ON",
+    "foreign_keys=ON",
+    "temp_store=MEMORY",
+)
 
 
 def now(connection: sa.Connection) -> float:
@@ -132,7 +140,7 @@ def _sqlite_engine(url: sa.URL) -> sa.Engine:
 
     @sa.event.listens_for(engine, "connect")
     def configure(connection: sqlite3.Connection, _: Any) -> None:
-        for pragma in ("journal_mode=WAL", "secure_delete=ON", "foreign_keys=ON", "temp_store=MEMORY"):
+        for pragma in _SQLITE_PRAGMAS:
             connection.execute(f"PRAGMA {pragma}")
 
     return engine

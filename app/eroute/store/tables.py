@@ -8,6 +8,26 @@ metadata = sa.MetaData()
 _Id = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
 
 
+SQLITE_PAGE_BYTES = 512
+
+
+class _Erasable(sa.TypeDecorator[str]):
+    """Text that SQLite really deletes.
+
+    Moving rows between pages leaves stray copies, which `secure_delete` misses. A page's worth of
+    padding pushes the text into overflow pages, which are never moved and are zeroed when freed.
+    """
+
+    impl = sa.Text
+    cache_ok = True
+
+    def process_bind_param(self, value: str | None, _: sa.Dialect) -> str | None:
+        return value and " " * SQLITE_PAGE_BYTES + value
+
+    def process_result_value(self, value: str | None, _: sa.Dialect) -> str | None:
+        return value and value[SQLITE_PAGE_BYTES:]
+
+
 def _counter(name: str) -> sa.Column[int]:
     return sa.Column(name, sa.Integer, nullable=False, server_default="0")
 
@@ -52,7 +72,6 @@ pairs = sa.Table(
     sa.Column("lane", sa.Text, nullable=False),
     sa.Column("position", sa.Integer, nullable=False),
     sa.Column("status", sa.Text, nullable=False),
-    sa.Column("text", sa.Text),
     sa.Column("text_hash", sa.Text),
     sa.Column("feedback_id", sa.Text),
     sa.Column("reference", sa.Text),
@@ -68,6 +87,7 @@ pairs = sa.Table(
     sa.Column("arrived_at", sa.Double, nullable=False),
     sa.Column("claimed_by", sa.Text),
     sa.Column("claimed_until", sa.Double, nullable=False, server_default="0"),
+    sa.Column("text", sa.Text().with_variant(_Erasable(), "sqlite")),
     sa.Index("pairs_queue", "round_id", "status", "lane", "position"),
     sa.Index("pairs_text", "round_id", "text_hash", unique=True),
     sa.Index("pairs_log", "round_id", "seq", unique=True),

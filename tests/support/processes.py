@@ -13,7 +13,7 @@ from tests.support.rig import ADMIN_KEY
 COMMAND = [sys.executable, "-m", "eroute"]
 
 
-def _environment(variables):
+def clean_environment(**variables):
     """Only the model cache is shared with whoever runs the tests."""
     kept = {k: v for k, v in os.environ.items() if not k.startswith("EROUTE_") or k == "EROUTE_MODEL_CACHE"}
     return kept | {name: str(value) for name, value in variables.items() if value is not None}
@@ -21,7 +21,9 @@ def _environment(variables):
 
 def eroute(*arguments, cwd, status=0, **variables):
     command = [*COMMAND, *map(str, arguments)]
-    done = subprocess.run(command, cwd=cwd, env=_environment(variables), capture_output=True, text=True)
+    done = subprocess.run(
+        command, cwd=cwd, env=clean_environment(**variables), capture_output=True, text=True
+    )
     assert done.returncode == status, done.stderr
     return done
 
@@ -38,7 +40,7 @@ class Server:
             base_url=self.url, headers={"Authorization": f"Bearer {ADMIN_KEY}"}, timeout=120
         )
         self._command = [*COMMAND, "serve", "--port", str(self.port), *arguments]
-        self._environment = _environment({"EROUTE_ADMIN_KEY": ADMIN_KEY, **variables})
+        self._environment = clean_environment(**{"EROUTE_ADMIN_KEY": ADMIN_KEY, **variables})
         self.process = None
 
     def start(self, wait=True):

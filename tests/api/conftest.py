@@ -1,0 +1,9 @@
+import pytest
+
+from tests.support.rig import serving
+
+
+@pytest.fixture
+def http(rig):
+    with serving(rig.service) as client:
+        yield client

@@ -1,0 +1,155 @@
+import json
+
+import httpx
+import pytest
+
+from eroute.client import ApiError, Client
+from eroute.routing.verification import verify
+from tests.support.fakes import agreeing, fix, regression
+from tests.support.programs import eventually
+from tests.support.rig import ADMIN_KEY, SIGNED, TASK, serving
+
+ADMIN = f"/v1/admin/tasks/{TASK}"
+
+
+@pytest.fixture
+def client(http):
+    with Client(str(http.base_url), key=ADMIN_KEY, task=TASK) as client:
+        yield client
+
+
+def route(client, language="de"):
+    return next(view for view in client.routes() if view.language == language)
+
+
+def test_a_language_earns_its_route_through_the_review_queue(client, http):
+    answers = client.classify_batch([{"text": fix(), "language": "de-AT"} for _ in range(11)])
+    assert {(one.language, one.path, one.state, one.round) for one in answers} == {
+        ("de", "direct", "discovering", 1)
+    }
+    eventually(lambda: route(client).awaiting_labels == 11)
+    for item in client.review(20):
+        assert client.feedback(feedback_id=item.feedback_id, label="billing").counted
+    assert client.classify(fix(), "German").path == "translate"
+
+    evidence = http.get(f"{ADMIN}/routes/de/evidence").json()
+    assert (evidence["crossed_at"], evidence["points"][-1]["log_e"]) == (11, route(client).log_e)
+    record = http.get(f"{ADMIN}/audit").json()
+    assert verify(record).head == client.policy().audit_head
+    assert [view.state for view in client.freeze(**SIGNED)] == [
+        "english",
+        "frozen",
+        "frozen",
+        "no_translator",
+    ]
+    assert client.watch("de", **SIGNED).watch.open
+    assert client.override("de", "direct", **SIGNED).path == "direct"
+    assert client.reopen("de", **SIGNED).round == 3
+
+
+def test_scores_top_k_unsure_and_truncation(client):
+    answer = client.classify("login please", "en")
+    assert (answer.label, answer.score, list(answer.scores), answer.unsure) == (
+        "login",
+        1,
+        ["login", "billing", "shipping"],
+        False,
+    )
+    off_topic = client.classify("soup", "en", top_k=1, min_score=0.2)
+    assert (len(off_topic.scores), off_topic.unsure) == (1, True)
+    assert [one.truncated for one in client.classify_batch(["login", "login " * 200])] == [False, True]
+
+
+def test_languages_with_no_route_make_no_pair_and_no_series(client, http):
+    items = [{"text": fix(), "language": one} for one in ("en-GB", "zu", "fr", "xx-made-up")] + [
+        "ok",
+        "hi there",
+    ]
+    answers = client.classify_batch(items)
+    assert [one.state for one in answers] == [
+        "english",
+        "no_translator",
+        *["undeclared"] * 2,
+        *["unsure_language"] * 2,
+    ]
+    assert {(one.path, one.feedback_id, one.round) for one in answers} == {("direct", None, None)}
+    assert http.get(f"{ADMIN}/routes").json()["undeclared"] == {"fr": 1, "unknown": 1}
+    metrics = http.get("/metrics").text
+    assert 'eroute_classified_total{language="other",path="direct",task="support"} 4.0' in metrics
+    assert 'language="fr"' not in metrics and "made-up" not in metrics
+
+
+def test_the_language_is_detected_for_each_item(client):
+    answers = client.classify_batch(
+        ["Mein Paket ist nicht angekommen.", "Siwezi kuingia kwenye akaunti yangu"]
+    )
+    assert [(one.language, one.detected, bool(one.feedback_id)) for one in answers] == [
+        ("de", True, True),
+        ("sw", True, True),
+    ]
+
+
+def test_uploads_as_json_as_a_form_and_as_a_body(client, http, tmp_path):
+    assert client.upload([{"text": fix(), "language": "de", "label": "billing"}]).accepted == 1
+    (tmp_path / "rows.csv").write_text(f"\ufeffText;Label;Language\r\n{regression()};Billing;DE\r\n")
+    assert client.upload(tmp_path / "rows.csv").accepted == 1
+    body = f"body\tlabel\tlanguage\n{agreeing()}\tbilling\tde\n"
+    assert http.post(f"{ADMIN}/examples?text_column=body", content=body).status_code == 202
+    eventually(lambda: route(client).pairs == 3)
+
+
+def test_a_bad_or_unfair_upload_stores_nothing(client):
+    good = {"text": fix(), "language": "de", "label": "billing"}
+    with pytest.raises(ApiError, match=r"items\.1: There is no label 'bills'"):
+        client.upload([good, good | {"label": "bills"}])
+    mistakes = [good | {"text": fix()} for _ in range(12)]
+    with pytest.raises(ApiError, match="list of its mistakes") as refused:
+        client.upload(mistakes)
+    assert (refused.value.status, route(client).pairs, route(client).awaiting_shadow) == (422, 0, 0)
+    assert client.upload(mistakes, force=True).accepted == 12
+
+
+def test_references_may_be_numbers_and_can_be_erased(client, http):
+    http.post("/v1/classify", json={"text": fix(), "language": "de", "reference": 4711})
+    assert client.feedback(reference="4712", label="login").status == "not_sampled"
+    assert client.erase(reference="4711").erased == 1
+
+
+def test_every_example_in_the_docs_works(http):
+    document = http.get("/openapi.json").json()
+    for template, operations in document["paths"].items():
+        for method, operation in operations.items():
+            named = {
+                one["name"]: one["example"] for one in operation.get("parameters", []) if one["in"] == "path"
+            }
+            form = operation.get("requestBody", {}).get("content", {}).get("application/json", {})
+            body = form.get("example") or form.get("examples", {}).get("example", {}).get("value")
+            if template.endswith("/watch"):
+                http.post(f"{ADMIN}/freeze")
+            response = http.request(method, template.format(**named), json=body)
+            assert response.is_success, (template, response.text)
+
+
+@pytest.mark.parametrize("database_url", [None])
+class TestAccess:
+    def test_admin_endpoints_always_need_the_admin_key(self, rig):
+        with serving(rig.service, api_key="api-key") as http:
+            paths = http.get("/openapi.json").json()["paths"]
+            calls = [
+                (method, path.format(task=TASK, language="de")) for path in paths for method in paths[path]
+            ]
+            for key in ("", "Bearer wrong", "Bearer api-key", f"Basic {ADMIN_KEY}"):
+                for method, path in (call for call in calls if call[1].startswith("/v1/admin")):
+                    assert http.request(method, path, headers={"Authorization": key}).status_code == 401
+            sent = [
+                http.post("/v1/classify", json={"text": "login"}, headers={"Authorization": key}).status_code
+                for key in ("", "Bearer api-key", f"Bearer {ADMIN_KEY}")
+            ]
+            assert sent == [401, 200, 200]
+
+    def test_with_no_key_curl_works_and_other_sites_do_not(self, http):
+        url, body = f"{http.base_url}/v1/classify", json.dumps({"text": "login"})
+        form = {"Content-Type": "application/x-www-form-urlencoded"}
+        assert httpx.post(url, content=body, headers=form).json()["label"] == "login"
+        assert httpx.post(url, content=body, headers={"Origin": "https://shop.example"}).status_code == 403
+        assert httpx.post(url, content=body, headers={"Origin": str(http.base_url)}).status_code == 200

@@ -1,0 +1,189 @@
+import json
+import logging
+import socket
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from eroute.inference.batching import Priority
+from eroute.inference.translators.base import Translation, TranslatorOutage
+from eroute.inference.translators.pool import SHADOW_ONLY_MODELS
+from eroute.logs import JsonFormatter
+from eroute.routing import admin
+from tests.support.fakes import FakeTranslator, fix
+from tests.support.postgres import Cluster
+from tests.support.programs import eventually
+from tests.support.rig import SIGNED, TASK, Rig, serving
+
+
+@pytest.fixture
+def database_url():
+    return None
+
+
+@pytest.fixture
+def gate():
+    """Whatever waits on it hangs until it is set."""
+    event = threading.Event()
+    yield event
+    event.set()
+
+
+def classify(http, language="de", text=None):
+    return http.post("/v1/classify", json={"text": text or fix(), "language": language})
+
+
+def served(http, **item):
+    answer = classify(http, **item).json()
+    return answer["label"], answer["path"], answer["fallback"]
+
+
+def translating(rig):
+    rig.upload([fix() for _ in range(11)])
+    return rig
+
+
+SECRET = "a user's text"
+
+
+def fail(*_):
+    raise RuntimeError(SECRET)
+
+
+def test_a_hung_translator_falls_back_holds_up_nothing_and_recovers(make_rig, gate):
+    rig = translating(make_rig(translate_timeout=0.2))
+    with serving(rig.service) as http:
+        rig.translator.before_batch = lambda texts: gate.wait()
+        assert served(http) == ("login", "direct", "deadline")
+        assert served(http) == ("login", "direct", "translator_unavailable")
+        assert served(http, language="en") == ("login", "direct", None)
+        assert http.get("/readyz").status_code == 200
+        assert 'eroute_translator_up{language="de",task="support"} 0.0' in http.get("/metrics").text
+        gate.set()
+        eventually(lambda: served(http) == ("billing", "translate", None))
+
+
+def test_a_dead_translator_falls_back_and_recovers(rig):
+    with serving(translating(rig).service) as http:
+        rig.translator.before_batch = fail
+        assert served(http) == ("login", "direct", "translator_unavailable")
+        assert rig.route().translator_error == "It fails with RuntimeError."
+        rig.translator.before_batch = lambda texts: None
+        eventually(lambda: served(http)[1] == "translate")
+
+
+def test_a_translator_that_cannot_load_shows_why_and_is_retried(rig):
+    def refuse():
+        raise TranslatorOutage("Cannot download it.")
+
+    rig.translator.before_load = refuse
+    with serving(rig.service) as http:
+        eventually(lambda: "Cannot download it." in rig.route().waiting_for)
+        assert classify(http).json()["feedback_id"]
+        rig.translator.before_load = lambda: None
+        eventually(lambda: rig.route().awaiting_labels == 1)
+
+
+def test_texts_that_cannot_be_translated_are_answered_directly(rig):
+    with serving(translating(rig).service) as http:
+        assert served(http, text="#48213")[1:] == ("direct", "no_words")
+        rig.translator.rewrite = lambda text: Translation("billing", truncated=True)
+        assert classify(http).json()["truncated"]
+        rig.translator.rewrite = lambda text: Translation(problem="untranslatable")
+        assert served(http) == ("login", "direct", "untranslatable")
+        assert "#48213" not in rig.translator.seen
+
+
+def test_a_failing_encoder_fails_every_caller_and_readiness(http, rig, caplog):
+    rig.engine.before_batch = fail
+    with ThreadPoolExecutor(8) as pool:
+        responses = list(pool.map(lambda _: classify(http, "en"), range(16)))
+    assert {(one.status_code, one.json()["error"]["code"]) for one in responses} == {
+        (503, "model_unavailable")
+    }
+    assert (http.get("/readyz").status_code, http.get("/healthz").status_code) == (503, 200)
+    assert SECRET not in "".join(map(JsonFormatter().format, caplog.records))
+    rig.engine.before_batch = lambda texts: None
+    assert http.get("/readyz").status_code == 200
+
+
+def hold_encoder(rig, gate):
+    """Returns the list of what it goes on to encode."""
+    seen = []
+    rig.engine.before_batch = lambda texts: (seen.extend(texts), gate.wait())
+    direct = rig.service.paths[TASK].direct
+    direct.submit(["one", "two words"], Priority.LIVE)
+    eventually(lambda: len(seen) == 2)
+    return seen, direct.encoder.queue
+
+
+def test_overload_is_a_quick_503_that_stores_nothing(http, rig, gate):
+    _, queue = hold_encoder(rig, gate)
+    rig.service.paths[TASK].direct.submit(["waiting"] * queue.capacity, Priority.LIVE)
+    response = classify(http)
+    assert (response.status_code, response.headers["Retry-After"], rig.stored_texts()) == (503, "2", [])
+    gate.set()
+    eventually(lambda: classify(http).is_success)
+
+
+def test_work_for_a_caller_who_has_gone_is_dropped(http, rig, gate):
+    seen, queue = hold_encoder(rig, gate)
+    body = json.dumps({"text": "abandoned", "language": "en"})
+    with socket.create_connection(("127.0.0.1", http.base_url.port)) as caller:
+        caller.sendall(
+            f"POST /v1/classify HTTP/1.1\r\nHost: x\r\nContent-Length: {len(body)}\r\n\r\n{body}".encode()
+        )
+        eventually(lambda: queue.depth[Priority.LIVE] == 1)
+    eventually(lambda: 'status="499"' in http.get("/metrics").text)
+    gate.set()
+    eventually(lambda: queue.depth[Priority.LIVE] == 0)
+    assert classify(http, "en").is_success
+    assert "abandoned" not in seen
+
+
+def test_classify_outlives_postgresql_and_all_recovers(tmp_path):
+    with Cluster() as cluster, (rig := Rig(tmp_path, cluster.new_database())).service:
+        with serving(translating(rig).service) as http:
+            feedback = {"feedback_id": classify(http, "sw").json()["feedback_id"], "label": "billing"}
+            cluster.stop()
+            assert served(http) == ("billing", "translate", None)
+            assert classify(http, "sw").json()["feedback_id"] is None
+            refused = http.post("/v1/feedback", json=feedback)
+            assert (refused.status_code, refused.headers["Retry-After"]) == (503, "2")
+            assert http.get("/readyz").status_code == 200
+            assert "eroute_database_up 0.0" in http.get("/metrics").text
+
+            cluster.start()
+            assert http.post("/v1/feedback", json=feedback).is_success
+            eventually(lambda: rig.route("sw").fixes == 1 and classify(http, "sw").json()["feedback_id"])
+        assert rig.route("de").path == "translate"
+
+
+def test_a_frozen_route_touches_no_database(rig, monkeypatch):
+    translating(rig).service.load_serving_models(TASK)
+    monkeypatch.setattr(rig.service.database.engine, "connect", fail)
+    assert rig.classify(fix()).path == "translate"
+
+
+def test_only_a_few_shadow_only_models_stay_loaded(make_rig):
+    languages = ["de", "sw", "fr", "es", "it", "pl"]
+    rig = make_rig(languages=languages, translator=FakeTranslator(heavy=True))
+    admin.override(rig.book, TASK, "de", "translate", **SIGNED)
+    rig.service.load_serving_models(TASK)
+    for language in languages:
+        rig.send(fix(), language=language)
+    loaded = [language for language, slot in rig.service.paths[TASK].translators.items() if slot.loaded]
+    assert loaded == ["de", *languages[-SHADOW_ONLY_MODELS:]]
+
+
+def test_a_fault_is_logged_under_its_request_id_without_the_text(http, rig, monkeypatch):
+    lines = []
+    handler = logging.Handler()
+    handler.emit = lambda record: lines.append(json.loads(JsonFormatter().format(record)))
+    monkeypatch.setattr(logging.getLogger("eroute"), "handlers", [handler])
+    monkeypatch.setattr(rig.service, "routes", fail)
+    response = http.get(f"/v1/admin/tasks/{TASK}/routes", headers={"X-Request-ID": "abc-1"})
+    assert (response.status_code, response.headers["X-Request-ID"]) == (500, "abc-1")
+    assert (lines[0]["request_id"], lines[0]["trace"].endswith("RuntimeError")) == ("abc-1", True)
+    assert SECRET not in response.text + json.dumps(lines)

@@ -1,0 +1,46 @@
+import pytest
+
+from eroute.inference.detection import Detector
+from eroute.languages import LanguageSet
+
+FOOTER = (
+    "This e-mail and any attachments are confidential and intended solely for the addressee. If you have "
+    "received it in error, please notify the sender and delete it from your system. "
+) * 4
+
+
+@pytest.mark.parametrize(
+    ("text", "language"),
+    [
+        ("Mein Paket ist nicht angekommen.", "de"),
+        ("Siwezi kuingia kwenye akaunti yangu", "sw"),
+        ("আমার পার্সেল এখনও আসেনি", "bn"),
+        ("Mon colis n'est jamais arrivé chez moi.", "fr"),
+        (f"Ich kann mich nicht mehr anmelden\n\n{FOOTER}", "de"),
+        (f"Hallo,\nich wurde zweimal belastet. {FOOTER}", "de"),
+        (f"I cannot log in any more.\n{FOOTER}", "en"),
+        ("Wo bleibt meine Bestellung? https://shop.example/orders/status?tracking=delivery-pending", "de"),
+    ],
+)
+def test_sure_guesses(text, language):
+    assert Detector(LanguageSet(["en", "de", "sw", "bn"])).detect(text) == language
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "ok",
+        "hi there",
+        "???",
+        "#48213",
+        "🙂🙂🙂🙂",
+        "error 404 login",
+        "iPhone 15 Pro Max",
+        "refund asap pls",
+    ],
+)
+def test_scraps_land_in_no_foreign_language(text):
+    declared = LanguageSet(
+        ["de", "sw", "ro", "zu", "nl", "af", "es", "pt", "it", "id", "tr", "pl", "fr", "ca"]
+    )
+    assert Detector(declared).detect(text) in (None, "en")

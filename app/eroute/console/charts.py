@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import accumulate
+from itertools import accumulate, count
 
 from eroute.evaluation.results import PolicyResult
 from eroute.routing.explanations import e_value
@@ -108,7 +108,7 @@ def evidence_chart(trajectories: Iterable[Trajectory], names: Mapping[str, str],
         return None
     marks = [_curve(one, _short(names[one.language])) for one in shown]
     above, beside = ([mark for mark in marks if mark.crossed == side] for side in (True, False))
-    upright = sum(_text_width(mark.name) for mark in above) > width - _LEFT
+    upright = sum(_text_width(mark.name) for mark in above) > width / 2
     top = max(_text_width(mark.name) for mark in above) + 14 if upright else 36
     gutter = max((_text_width(mark.name) + 14 for mark in beside), default=16)
     logs = [log_e for mark in marks for _, log_e in mark.spots]
@@ -122,7 +122,8 @@ def evidence_chart(trajectories: Iterable[Trajectory], names: Mapping[str, str],
     _label_above(above, upright, top - 16, width)
     _label_beside(beside, x.end + 18, y)
     lines = [(y(math.log(threshold)), f"{threshold:,g}") for threshold in thresholds]
-    return Chart(width, x, y, _count_ticks(x), _decade_ticks(y), marks, lines)
+    ticks = [tick for tick in _decade_ticks(y) if all(abs(tick[0] - line) > _LINE for line, _ in lines)]
+    return Chart(width, x, y, _count_ticks(x), ticks, marks, lines)
 
 
 def _curve(trajectory: Trajectory, name: str) -> Mark:
@@ -175,7 +176,7 @@ def tradeoff_chart(policies: Mapping[str, PolicyResult], names: Mapping[str, str
     step = next(step for step in (0.5, 1, 2, 5, 10, 20) if best - worst <= 5 * step)
     low, high = math.floor(worst / step - 0.2), math.ceil(best / step + 0.2)
     x = Scale(0, 100, _LEFT + 10, width - 20)
-    y = Scale(low * step, high * step, 270, 16)
+    y = Scale(low * step, high * step, 280, 26)
     marks = [
         Mark(
             " = ".join(names[name] for name in same),
@@ -185,13 +186,22 @@ def tradeoff_chart(policies: Mapping[str, PolicyResult], names: Mapping[str, str
         )
         for (rate, accuracy), same in sorted(at.items(), key=lambda item: -item[0][1])
     ]
-    places = spread([mark.end[1] - 16 for mark in marks], [_LINE] * len(marks), 0, y.start)
-    for mark, place in zip(marks, places, strict=True):
-        half = _text_width(mark.name) / 2
-        mark.label, mark.anchor = (max(x.start + half, min(width - half, mark.end[0])), place + 6), "middle"
+    _label_around(marks, x.start, width)
     x_ticks = [(x(rate), f"{rate}%") for rate in range(0, 101, 25)]
     y_ticks = [(y(n * step), f"{n * step:g}%") for n in range(low, high + 1) if 0 <= n * step <= 100]
     return Chart(width, x, y, x_ticks, y_ticks, marks)
+
+
+def _label_around(marks: Sequence[Mark], left: float, right: float) -> None:
+    """Each label takes the nearest line above or below its point where it covers nothing."""
+    taken = [(*mark.end, 5.0) for mark in marks]
+    for mark in marks:
+        half = _text_width(mark.name) / 2
+        x = max(left + half, min(right - half, mark.end[0]))
+        lines = (mark.end[1] + side * step * _LINE for step in count(1) for side in (-1, 1))
+        y = next(y for y in lines if all(abs(x - a) > half + c or abs(y - b) > 12 for a, b, c in taken))
+        taken.append((x, y, half))
+        mark.label, mark.anchor = (round(x, 1), round(y + 5, 1)), "middle"
 
 
 def gain_scale(gains: Iterable[Gain | None]) -> Scale:

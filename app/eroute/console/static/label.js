@@ -163,7 +163,12 @@ function actionFor(event) {
 
 document.addEventListener("keydown", (event) => {
   const action = actionFor(event);
-  if (!action) return;
+  if (!action) {
+    // Typing reaches the filter after a click elsewhere too.
+    const isLetter = /^\S$/u.test(event.key) && !event.ctrlKey && !event.metaKey;
+    if (isLetter && !event.target.closest("select")) filter.focus();
+    return;
+  }
   event.preventDefault();
   // A key that is held down must not answer text after text.
   if (!event.repeat || ["ArrowDown", "ArrowUp"].includes(event.key)) action();

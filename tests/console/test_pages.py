@@ -1,0 +1,173 @@
+import threading
+
+import pytest
+
+from eroute.console.charts import MOST_POINTS
+from eroute.console.tools import ENTRIES_A_PAGE
+from eroute.errors import DatabaseUnavailable
+from eroute.routing import admin as actions
+from eroute.routing import verification, views
+from tests.console.pages import GERMAN, HOME, MARKUP, PAGES, Page, post, sign_in, table_of
+from tests.support.fakes import LABELS, agreeing, fix, regression
+from tests.support.rig import SIGNED, TASK
+
+
+def test_the_overview_says_where_each_language_stands(admin, rig):
+    assert "No evidence yet" in Page(admin.get("/")).text
+    rig.upload([fix() for _ in range(11)])
+    rig.send(fix(), language="sw")
+    rig.classify("bonjour", "fr")
+    page = Page(admin.get("/"))
+    for view in rig.service.routes(TASK).routes:
+        assert view.explanation in page.text
+        assert (view.waiting_for or "") in page.text
+    assert "German: first crossing: evidence 341 after 11 discordant pairs" in page.text
+    assert "French (fr) 1" in page.text
+
+
+def test_a_curve_follows_its_log_and_is_thinned(admin, rig):
+    rig.upload([fix()])
+    assert "after 1 discordant" in Page(admin.get(GERMAN)).text
+    texts = [make() for _ in range(200) for make in (fix, regression)]
+    for feedback_id in rig.send(*texts):
+        rig.label(feedback_id)
+    page = Page(admin.get(GERMAN))
+    assert "after 401 discordant" in page.text
+    assert [len(line["points"].split()) <= MOST_POINTS + 1 for line in page.all("polyline")] == [True, True]
+    whole = views.trajectory(rig.book, TASK, "de").points
+    with rig.service.database.read() as connection:
+        thinned = views.read_trajectory(connection, rig.book.routes[TASK]["de"].round, 5).points
+    assert thinned == whole[::-81][::-1]
+
+
+def test_each_change_to_a_route_is_made_and_recorded(admin, rig):
+    def change(action):
+        assert post(admin, GERMAN, action=action, **SIGNED).status_code == 200
+        assert SIGNED.items() <= rig.record()["entries"][-1].items()
+        return rig.route()
+
+    assert change("translate").override.path == "translate"
+    assert change("lift").override is None
+    assert change("freeze").reason == "admin"
+    assert rig.route("sw").state == "discovering"
+    assert change("watch").watch.open
+    rig.upload([fix() for _ in range(11)])
+    assert "A watch on German has found" in Page(admin.get(HOME)).text
+    assert "first crossing" in Page(admin.get(f"{GERMAN}?round=2")).text
+    assert change("reopen").inherited
+    assert "inherited" in Page(admin.get(GERMAN)).text
+    assert "A watch on round 1." in Page(admin.get(f"{HOME}/audit")).text
+
+
+@pytest.mark.parametrize(
+    ("url", "form", "status", "message"),
+    [
+        (GERMAN, {"action": "watch"}, 409, "de is still discovering"),
+        (GERMAN, {"action": "delete"}, 422, "Choose what to do"),
+        (GERMAN, {"action": "reopen", "who": " "}, 422, "Who: Fill this in"),
+        (f"{HOME}/freeze", {"who": "\0"}, 422, "NUL"),
+    ],
+)
+def test_a_refused_change_keeps_what_was_typed(admin, url, form, status, message):
+    reply = post(admin, url, **SIGNED | form)
+    assert reply.status_code == status
+    assert message in Page(reply).text
+    assert Page(reply).value("why") == SIGNED["why"]
+
+
+def test_what_is_not_there_is_a_page(admin):
+    for url in ("/console/x", "/console/tasks/x", f"{HOME}/languages/en", f"{GERMAN}?round=9"):
+        reply = admin.get(url)
+        assert reply.status_code == 404
+        assert "Back to the routes" in reply.text
+    assert "Round: Input should be a valid integer" in admin.get(f"{GERMAN}?round=x").text
+
+
+def test_a_database_outage_shows_the_last_known_routes(admin, rig, monkeypatch):
+    rig.upload([fix() for _ in range(11)])
+    rig.book.refresh()
+
+    def down(**_):
+        raise DatabaseUnavailable("The database does not answer.")
+
+    monkeypatch.setattr(rig.service.database, "read", down)
+    monkeypatch.setattr(rig.service.database, "write", down)
+    change = post(admin, GERMAN, action="reopen", **SIGNED)
+    for reply in (admin.get(HOME), change):
+        assert reply.status_code == 503
+        assert "The database does not answer." in reply.text and "Translation wins" in reply.text
+    assert Page(change).value("why") == SIGNED["why"]
+    assert "The database does not answer." in admin.get(f"{HOME}/audit").text
+
+
+def test_users_words_stay_text(make_rig, connect):
+    rig = make_rig(labels=[*LABELS, MARKUP])
+    admin = sign_in(connect(rig))
+    rig.classify("text", MARKUP)
+    replies = [
+        post(admin, GERMAN, action="translate", who=MARKUP, why=MARKUP),
+        post(admin, GERMAN, action="watch", who=MARKUP, why=MARKUP),
+        post(admin, f"{HOME}/try", text=MARKUP, language=MARKUP),
+        post(admin, f"{HOME}/examples", files={"file": ("<marquee>.csv", b"")}, who=MARKUP),
+        *map(admin.get, PAGES),
+    ]
+    assert not [reply.url for reply in replies if Page(reply).all("marquee")]
+    for url in (HOME, GERMAN, f"{HOME}/label", f"{HOME}/audit"):
+        assert MARKUP in Page(admin.get(url)).text
+
+
+def test_trying_a_text_stores_nothing(admin, rig):
+    page = Page(post(admin, f"{HOME}/try", text=fix(), language="de"))
+    assert "login direct German · discovering" in page.text
+    post(admin, f"{HOME}/try", text="bonjour", language="fr")
+    assert rig.stored_texts() == []
+    assert rig.service.routes(TASK).undeclared == {}
+    assert "The text is blank" in post(admin, f"{HOME}/try", text=" ").text
+
+
+def test_trying_a_text_gives_up_on_a_translator_that_hangs(make_rig, connect):
+    rig, released = make_rig(translate_timeout=0.2), threading.Event()
+    actions.override(rig.book, TASK, "de", "translate", **SIGNED)
+    rig.service.load_serving_models(TASK)
+    rig.translator.before_batch = lambda _: released.wait(60)
+    reply = post(sign_in(connect(rig)), f"{HOME}/try", text="mein Text", language="de")
+    released.set()
+    assert reply.status_code == 503
+    assert "No answer came within 0.2 seconds" in reply.text and "mein Text" in reply.text
+
+
+def test_an_unfair_upload_is_refused_until_it_is_forced(admin, rig):
+    files = {"file": ("a.csv", table_of([agreeing() for _ in range(30)]))}
+    refused = Page(post(admin, f"{HOME}/examples", files=files)).text
+    assert "0 rows accepted" in refused and "Refused:" in refused
+    assert "30 rows accepted" in post(admin, f"{HOME}/examples", files=files, force="true", who="tests").text
+    entry = rig.record()["entries"][-1]
+    assert entry["forced"] and entry["who"] == "tests"
+
+
+def test_a_bad_upload_names_its_row_and_keeps_the_form(admin):
+    files = {"file": ("a.csv", table_of([fix()], label="biling", header="body,label,language"))}
+    reply = post(admin, f"{HOME}/examples", files=files, text_column="body")
+    assert reply.status_code == 422
+    assert "row 2: There is no label 'biling'. Did you mean 'billing'?" in Page(reply).text
+    assert Page(reply).value("text_column") == "body"
+
+
+def test_a_session_keeps_its_review_items_from_other_sessions(admin, stranger, rig):
+    rig.send(*(fix() for _ in range(12)))
+    mine = post(admin, f"{HOME}/label/claim").json()
+    theirs = post(sign_in(stranger), f"{HOME}/label/claim").json()
+    assert post(admin, f"{HOME}/label/claim").json() == mine
+    assert len({item["feedback_id"] for item in mine + theirs}) == len(mine + theirs) == 12
+
+
+def test_the_audit_record_is_paged_and_its_export_verifies(admin, rig):
+    for number in range(ENTRIES_A_PAGE):
+        actions.override(rig.book, TASK, "de", "direct", who="tests", why=f"Reason {number}.")
+    export = admin.get(f"{HOME}/audit.json")
+    assert export.headers["content-disposition"].startswith("attachment")
+    newest = Page(admin.get(f"{HOME}/audit"))
+    assert verification.verify(export.json()).head in newest.text
+    assert "Reason 49." in newest.text and "A new round" not in newest.text
+    oldest = Page(admin.get(newest.all("a")[-1]["href"]))
+    assert "Entries 1 to 2" in oldest.text and "Reason" not in oldest.text

@@ -11,6 +11,7 @@ from huggingface_hub import hf_hub_download
 
 from eroute.config.environment import Environment
 
+ROOT = Path(__file__).parents[1]
 APERTIUM_LANGUAGES = ["is-IS", "es-ES", "ca-ES"]
 TRANSLATORS = ("paper", "reference", "apertium", "opus-mt", "nllb")
 _MASSIVE_REVISION = "940fd47a81eaa7f2cc7b129674d945d618ac38c2"

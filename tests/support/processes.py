@@ -31,7 +31,7 @@ def eroute(*arguments, cwd, status=0, **variables):
 class Server:
     """`eroute serve` on the eroute.yaml in a folder. It can be killed and started again on its port."""
 
-    def __init__(self, folder, *arguments, **variables):
+    def __init__(self, folder, *arguments, command=COMMAND, **variables):
         self.folder = Path(folder)
         self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}"
@@ -39,7 +39,7 @@ class Server:
         self.http = httpx.Client(
             base_url=self.url, headers={"Authorization": f"Bearer {ADMIN_KEY}"}, timeout=120
         )
-        self._command = [*COMMAND, "serve", "--port", str(self.port), *arguments]
+        self._command = [*command, "serve", "--port", str(self.port), *arguments]
         self._environment = clean_environment(**{"EROUTE_ADMIN_KEY": ADMIN_KEY, **variables})
         self.process = None
 

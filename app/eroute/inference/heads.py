@@ -15,6 +15,7 @@ HEAD_VERSION = 1
 # Chosen on discovery data with benchmarks/heads.py.
 _NAME_SHARE = 0.4  # how much of a label's name shows in the embeddings of its texts
 _NAME_WORTH = 12  # the examples that it takes to count as much as the name
+_SLOPE_OF_WORDS = 0.2
 _SHARPNESS = 2.0
 _RIDGE = 0.3
 _TARGET = 0.7
@@ -67,7 +68,7 @@ def fit_head(names: Vectors, examples: Vectors, labels: NDArray[np.intp]) -> Hea
     prototypes = _prototypes(names, examples, labels, counts)
     centres = examples[:_MOST_CENTRES]
     # The correction favours labels with many examples, so it is trusted only as far as all have some.
-    known = counts / (counts + 3)
+    known = _known(counts)
     evenness = known.sum() ** 2 / (known @ known) / len(names)
     weights = _correction(prototypes, centres, examples, labels) * evenness**4 * known.mean()
     return Head(prototypes, centres, weights.astype(np.float32))
@@ -83,10 +84,26 @@ def _prototypes(
     """
     sums = np.zeros(names.shape)
     np.add.at(sums, labels, examples)
-    beyond_name = sums / np.maximum(counts, 1)[:, None] - _NAME_SHARE * names
-    trust = counts / (counts + _NAME_WORTH)
-    style = trust @ beyond_name / trust.sum()
-    return unit(_NAME_SHARE * names + style + trust[:, None] * (beyond_name - style))
+    means = sums / np.maximum(counts, 1)[:, None]
+    meaning = _meaning_of_names(names, means, counts)
+    named = meaning * _NAME_SHARE * names
+    trust = counts / (counts + meaning * _NAME_WORTH)
+    style = trust @ (means - named) / trust.sum()
+    return unit(named + style + trust[:, None] * (means - named - style))
+
+
+def _meaning_of_names(names: Vectors, means: NDArray[np.float64], counts: NDArray[np.intp]) -> float:
+    """1 where names predict their examples as words do, and near 0 for codes such as `01`."""
+    weights = _known(counts)
+    apart, seen = (vectors - weights @ vectors / weights.sum() for vectors in (names, means))
+    # A regression's slope, with a prior that stands where too few labels have examples to tell.
+    slope = (weights @ (apart * seen).sum(axis=1) + 0.03) / (weights @ (apart * apart).sum(axis=1) + 0.1)
+    return float(np.clip(slope / _SLOPE_OF_WORDS, 0.01, 1))
+
+
+def _known(counts: NDArray[np.intp]) -> NDArray[np.float64]:
+    """How well examples alone show each label, from 0 to 1."""
+    return counts / (counts + 3)
 
 
 def _correction(

@@ -76,6 +76,10 @@ class ModelCache:
         if found := self.cached(ref, revision):
             return found
         from huggingface_hub import HfApi, snapshot_download
+        from huggingface_hub.utils.tqdm import disable_progress_bars
+
+        if not sys.stderr.isatty():
+            disable_progress_bars()
 
         asked = revision or ref.revision
         folder = self.root / _slug(ref.model)

@@ -38,7 +38,9 @@ def why_it_stands(view: RouteView, min_gain: float) -> str:
             f"Set to {override.path} by {override.who}, not backed by evidence: {override.why.rstrip('.')}.",
         )
     elif view.inherited:
-        sentences.append(f"Until then it keeps the {view.path} path, inherited from the round before.")
+        sentences.append(
+            f"Until it is decided, it keeps the {view.path} path, inherited from the round before."
+        )
     if view.alarm:
         sentences.append("Alarm: a watch has found for the other path. Reopen or override the route.")
     return " ".join(sentences)
@@ -58,7 +60,8 @@ def _from_evidence(view: RouteView, min_gain: float) -> str:
         return f"Direct, because discovery was ended with {score}, before a decision."
     if not view.pairs:
         return "Undecided: no pair has counted yet."
-    return f"Undecided: {score} give evidence of {e_value(view.log_e)}, and it takes {view.threshold:g}."
+    evidence = f"{e_value(view.log_e)} for translate and {e_value(view.log_e_direct)} for direct"
+    return f"Undecided: {score} give evidence of {evidence}, and it takes {view.threshold:g}."
 
 
 def what_it_waits_for(view: RouteView) -> str | None:

@@ -1,0 +1,56 @@
+"""The translators that are timed, and a project that uses one."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import yaml
+
+from benchmarks import data
+from benchmarks.speed.load import CACHE, project
+from eroute.config.base import ModelRef
+from eroute.config.environment import Environment
+from eroute.inference.model_cache import ModelCache
+from tests.support import checkpoints
+from tests.support.processes import eroute
+
+LANGUAGES = ["deu_Latn", "fra_Latn", "spa_Latn"]
+OUTPUT_TOKENS = 30
+
+
+@dataclass(frozen=True)
+class Timed:
+    title: str
+    folder: Path
+    prompt: str = ""
+
+
+def flan_t5() -> Timed:
+    folder = ModelCache(Environment().model_cache).fetch(ModelRef(model="google/flan-t5-base")).source
+    return Timed("flan-t5-base, real weights", folder, "translate {language} to English: ")
+
+
+def random_weights(found: data.DataSet) -> Iterator[Timed]:
+    """The real shapes, made to stop near OUTPUT_TOKENS. Their output is nonsense."""
+    table = data.read(found.folder / "reference_english.tsv")
+    corpus = [("de", row["text"], row["translation"]) for row in table if row["language"] in LANGUAGES]
+    for name, build, shape in (
+        ("OPUS-MT", checkpoints.build_marian, checkpoints.OPUS_MT),
+        ("NLLB-600M", checkpoints.build_nllb, checkpoints.NLLB_600M),
+    ):
+        if not (CACHE / name / "pytorch_model.bin").exists():
+            build(CACHE / name, shape, corpus, steps=0, stop_after=OUTPUT_TOKENS, pickled=True)
+        yield Timed(f"{name} shape, random weights", CACHE / name)
+
+
+@contextmanager
+def project_with(found: data.DataSet, timed: Timed, **task: object) -> Iterator[Path]:
+    """With the model already converted."""
+    with project(found, languages=["eng_Latn", *LANGUAGES], translators=["timed"], **task) as folder:
+        config = yaml.safe_load((folder / "eroute.yaml").read_text())
+        prompt = {"prompt": timed.prompt} if timed.prompt else {}
+        config["translators"] = {"timed": {"kind": "model", "model": str(timed.folder), **prompt}}
+        (folder / "eroute.yaml").write_text(yaml.safe_dump(config))
+        eroute("models", "pull", cwd=folder)
+        yield folder

@@ -91,3 +91,16 @@ def test_a_generated_key_is_private_and_lasts(tmp_path):
     environment = Environment(home=tmp_path / "state", admin_key=None)
     assert environment.key("admin") == environment.key("admin") != environment.key("api")
     assert (tmp_path / "state" / "admin.key").stat().st_mode & 0o777 == 0o600
+
+
+def test_null_as_a_value_means_nothing(tmp_path):
+    task = load(
+        tmp_path, "{labels: {a: null, b: ~, c: , null: 'null'}, languages: [de], train: , min_score: null}"
+    )
+    assert {name: label.description for name, label in task.labels.items()} == {
+        "a": None,
+        "b": None,
+        "c": None,
+        "null": "null",
+    }
+    assert (task.train, task.min_score) == (None, None)

@@ -91,6 +91,16 @@ class LanguageSet:
             self.declared[written] = language
         self._by_spelling = {name_key(written): written for written in self.declared}
 
+    def find_detected(self, code: str) -> str | None:
+        """A detector names no script or region. The code itself if undeclared; None if it could be several."""
+        language = parse_language(code)
+        same = {
+            name: known for name, known in self.declared.items() if language and known.code == language.code
+        }
+        if len(same) <= 1:
+            return next(iter(same), code)
+        return self.find(code) if len({known.script for known in same.values()}) == 1 else None
+
     def find(self, written: str) -> str | None:
         """The language as declared. None if it is not declared, or could be several that are."""
         if exact := self._by_spelling.get(name_key(written)):

@@ -45,6 +45,7 @@ CASES = [
     (f"{ADMIN}/routes/%00/reopen", {"who": "a", "why": "b"}, 422, "language", "NUL"),
     (f"{ADMIN}/routes/en/reopen", {"who": "a", "why": "b"}, 404, "language", "no route"),
     ("/v1/admin/erase", {}, 422, "reference", "what to erase"),
+    ("/v1/admin/erase", {"reference": "a", "task": "Support"}, 404, "task", "no task"),
     ("/v1/nothing", {}, 404, None, "Not Found"),
 ]
 

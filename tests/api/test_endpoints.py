@@ -95,7 +95,11 @@ def test_uploads_as_json_as_a_form_and_as_a_body(client, http, tmp_path):
     assert client.upload(tmp_path / "rows.csv").accepted == 1
     body = f"body\tlabel\tlanguage\n{agreeing()}\tbilling\tde\n"
     assert http.post(f"{ADMIN}/examples?text_column=body", content=body).status_code == 202
-    eventually(lambda: route(client).pairs == 3)
+    form = {"files": {"file": body.replace(" >", " again >")}, "data": {"text_column": "body"}}
+    assert http.post(f"{ADMIN}/examples", **form).json()["accepted"] == 1
+    items = json.dumps({"items": [{"text": fix(), "language": "de", "label": "billing"}]})
+    assert http.post(f"{ADMIN}/examples", content=items).json()["accepted"] == 1
+    eventually(lambda: route(client).pairs == 5)
 
 
 def test_a_bad_or_unfair_upload_stores_nothing(client):

@@ -4,6 +4,7 @@ import socket
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
+import psycopg
 import pytest
 
 from eroute.inference.batching import Priority
@@ -187,3 +188,16 @@ def test_a_fault_is_logged_under_its_request_id_without_the_text(http, rig, monk
     assert (response.status_code, response.headers["X-Request-ID"]) == (500, "abc-1")
     assert (lines[0]["request_id"], lines[0]["trace"].endswith("RuntimeError")) == ("abc-1", True)
     assert SECRET not in response.text + json.dumps(lines)
+
+
+def test_a_stuck_or_read_only_postgresql_gives_503_and_classify_goes_on(tmp_path, postgres):
+    url = postgres.new_database()
+    with (rig := Rig(tmp_path, url)).service, serving(rig.service) as http, psycopg.connect(url) as other:
+        feedback = {"feedback_id": classify(http).json()["feedback_id"], "label": "billing"}
+        other.execute("SELECT * FROM rounds FOR UPDATE")
+        assert http.post("/v1/feedback", json=feedback).status_code == 503
+        other.execute(f"ALTER DATABASE {other.info.dbname} SET default_transaction_read_only = on")
+        other.commit()
+        rig.service.database.engine.dispose()
+        assert http.post("/v1/feedback", json=feedback).status_code == 503
+        assert classify(http).json()["feedback_id"] is None

@@ -44,3 +44,13 @@ def test_scraps_land_in_no_foreign_language(text):
         ["de", "sw", "ro", "zu", "nl", "af", "es", "pt", "it", "id", "tr", "pl", "fr", "ca"]
     )
     assert Detector(declared).detect(text) in (None, "en")
+
+
+@pytest.mark.parametrize(
+    ("declared", "language"),
+    [(["zh-TW"], "zh-TW"), (["zh-CN", "zh-TW"], None), (["zh", "zh-SG"], "zh"), (["de"], "zh")],
+)
+def test_it_does_not_choose_between_declared_variants(declared, language):
+    assert (
+        Detector(LanguageSet(declared)).detect("我的包裹到現在還沒有送到，請問發生了什麼問題？") == language
+    )

@@ -3,6 +3,7 @@ import math
 import pytest
 
 from eroute.errors import Conflict, InvalidInput, NotFound, Unavailable
+from eroute.files.labelled import Example
 from eroute.inference.translators.base import Translation, TranslatorOutage
 from eroute.routing import lanes
 from eroute.routing.feedback import Verdict
@@ -221,3 +222,29 @@ def test_training_texts_and_wordless_texts_are_never_evidence(make_rig):
     rig = make_rig(labels=labels)
     assert rig.send(trained.upper(), "???", "#48213", "🙂") == [None] * 4
     assert (rig.upload([trained]).trained_on, rig.route().pairs, rig.translator.seen) == (1, 0, [])
+
+
+def test_a_skip_does_not_undo_a_queued_label(rig):
+    front, second = rig.send(fix(), fix())
+    rig.label(second)
+    rig.label(second, kind="skip")
+    rig.label(front)
+    assert (rig.route().fixes, rig.route().skips) == (2, 0)
+
+
+def test_feedback_by_reference_never_relabels_an_example(rig):
+    text = fix()
+    rig.service.add_examples(TASK, [Example(text, "de", "billing")])
+    assert rig.classify(text, reference="ticket-7").feedback_id is None
+    assert rig.service.give_feedback(Verdict("label", "login"), reference="ticket-7").status == "not_sampled"
+    rig.shadow()
+    assert rig.route().fixes == 1
+
+
+def test_a_reference_reaches_the_rounds_that_have_the_label(make_rig):
+    old, new = make_rig(labels=["billing", "login"]), make_rig()
+    text = text_for("login", "shipping")
+    for rig in (old, new):
+        rig.classify(text, reference="ticket-7")
+    new.shadow()
+    assert new.service.give_feedback(Verdict("label", "shipping"), reference="ticket-7").counted

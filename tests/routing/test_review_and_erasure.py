@@ -102,3 +102,12 @@ def test_no_trace_of_a_text_is_left_after_erasure_counting_or_a_freeze(make_rig)
     admin.freeze(rig.book, TASK, None, **SIGNED)
     assert b"frozen" not in everything_stored(rig)
     assert b"ticket-" not in everything_stored(rig)
+
+
+def test_a_second_ticket_with_the_same_text_can_erase_it(rig):
+    text = fix()
+    for reference in ("first", "second", "second"):
+        rig.classify(text, reference=reference)
+    assert len(rig.execute(sa.select(pairs))) == 2
+    assert (erase(rig, reference="second").erased, rig.stored_texts()) == (1, [])
+    assert rig.execute(sa.select(pairs.c.reference)) == [(None,)]

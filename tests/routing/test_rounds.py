@@ -2,11 +2,12 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from eroute.errors import Conflict, NotFound
+from eroute.errors import Conflict, NotFound, Unavailable
 from eroute.inference.translators.base import Translation
 from eroute.routing import admin, verification, views
 from eroute.store.tables import rounds
 from tests.support.fakes import FakeTranslator, agreeing, fix, regression
+from tests.support.programs import eventually
 from tests.support.rig import SIGNED, TASK
 
 
@@ -174,3 +175,49 @@ def test_replicas_that_start_and_label_together_freeze_once(make_rig):
     record = replicas[0].record()
     assert [entry["action"] for entry in record["entries"]] == ["open", "open", "freeze"]
     assert verification.verify(record).pairs == 11
+
+
+def test_a_round_inherits_from_the_config_in_use_and_not_from_one_tried_since(make_rig):
+    served, tried = make_rig(), make_rig(seed=1)
+    earn_translate(served)
+    assert make_rig(seed=2, open_rounds=False).route().path == "translate"
+
+    tried.upload([regression() for _ in range(20)])
+    assert make_rig(seed=2, open_rounds=False).route().path == "direct"
+    make_rig()  # rolled back
+    assert make_rig(seed=2).route().path == "translate"
+
+
+def test_respelling_a_language_keeps_its_path_and_override(make_rig):
+    rig = make_rig()
+    earn_translate(rig)
+    admin.override(rig.book, TASK, "sw", "translate", **SIGNED)
+    new = make_rig(languages=["de-DE", "Swahili"], open_rounds=False)
+    assert (new.route("de-DE").path, new.route("Swahili").path) == ("translate", "translate")
+    assert new.book.changed_settings(TASK)["de-DE"] == ["language"]
+
+
+def test_a_freeze_ends_a_watch(rig):
+    earn_translate(rig)
+    admin.watch(rig.book, TASK, "de", **SIGNED)
+    rig.send(fix())
+    admin.freeze(rig.book, TASK, ["de"], **SIGNED)
+    assert (rig.route().watch.open, rig.route().path, rig.stored_texts()) == (False, "translate", [])
+    assert verification.verify(rig.record()).decisions == 1
+
+
+def test_a_process_outlives_the_loss_of_its_rounds(rig):
+    rig.execute(rounds.delete())
+    assert rig.classify(fix()).feedback_id is None
+    rig.service.keep_up()
+    assert eventually(lambda: rig.classify(fix()).feedback_id)
+
+
+def test_a_table_that_lacks_a_training_text_gives_no_translate_path(make_rig):
+    translator = FakeTranslator()
+    translator.rewrite = lambda text: Translation(problem="missing")
+    labels = {"billing": {"examples": [{"text": "Rechnung", "language": "de"}]}, "login": {}, "shipping": {}}
+    rig = make_rig(labels=labels, translator=translator)
+    with pytest.raises(Unavailable):
+        rig.send(fix())
+    assert "table lacks 1 of those in de" in rig.route().waiting_for

@@ -55,4 +55,6 @@ def test_links_lead_somewhere(page):
         target = page.parent / file if file else page
         assert target.exists(), file
         headings = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE) if anchor else []
-        assert not anchor or anchor in [re.sub(r"[^\w -]", "", one).lower().replace(" ", "-") for one in headings]
+        assert not anchor or anchor in [
+            re.sub(r"[^\w -]", "", one).lower().replace(" ", "-") for one in headings
+        ]

@@ -120,4 +120,7 @@ def watch(
 @router.post("/erase")
 def erase(service: Running, body: Annotated[EraseRequest, example(reference="ticket-1")]) -> ErasureReport:
     """Delete a text and its reference from every round. A pair that still waits becomes a skip."""
+    # A task that the config no longer has may still hold text, and a misspelt one must not pass for done.
+    if body.task and body.task not in verification.recorded_tasks(service.database):
+        service.config.task_name(body.task)
     return feedback.erase(service.database, reference=body.reference, text=body.text, task=body.task)

@@ -68,11 +68,11 @@ class FeedbackRequest(Body):
 
     @model_validator(mode="after")
     def _one_of_each(self) -> Self:
-        if bool(self.feedback_id) == bool(self.reference):
+        if not (self.feedback_id or self.reference):
             raise InvalidInput(
                 "It must say which text it is about.",
                 field="feedback_id",
-                hint="Send either feedback_id or reference. A null feedback_id means that no label is wanted.",
+                hint="Send feedback_id or reference. A null feedback_id means that no label is wanted.",
             )
         if bool(self.label) + self.none_fits + self.skip != 1:
             raise InvalidInput(
@@ -96,6 +96,14 @@ class ExampleItem(Body):
 class ExamplesRequest(Body):
     items: list[ExampleItem] = Field(max_length=limits.UPLOAD_ROWS, fail_fast=True)
     force: bool = False
+
+
+class UploadOptions(Body):
+    force: bool = False
+    who: Name = "admin"
+    text_column: Name = "text"
+    label_column: Name = "label"
+    language_column: Name = "language"
 
 
 class Signed(Body):

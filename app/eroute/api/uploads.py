@@ -1,9 +1,11 @@
 """The examples endpoint, which takes JSON, a form with a file, or a file as the body."""
 
-from collections.abc import Mapping
-from typing import Any
+import re
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import Annotated, Any, TypeVar
 
-from fastapi import APIRouter, Request
+from fastapi import APIRouter, Query, Request
 from pydantic import ValidationError
 from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import UploadFile
@@ -11,12 +13,16 @@ from starlette.datastructures import UploadFile
 from eroute import limits
 from eroute.api.admin import Running, Task
 from eroute.api.problems import invalid
-from eroute.api.requests import ExamplesRequest, Name
+from eroute.api.requests import ExamplesRequest, UploadOptions
 from eroute.errors import InvalidInput
 from eroute.files.labelled import Columns, Example, check_examples, read_examples
 from eroute.schemas import UploadReport
 
 router = APIRouter(prefix="/v1/admin", tags=["admin"])
+
+T = TypeVar("T")
+
+_ITEMS_OBJECT = re.compile(rb'\s*\{\s*"(items|force)"')
 
 
 def _object(**properties: Any) -> dict[str, Any]:
@@ -45,11 +51,15 @@ async def uploaded_file(request: Request) -> tuple[bytes, str | None, Mapping[st
         return await file.read(), file.filename, fields
 
 
-def _from_json(body: bytes, labels: list[str]) -> tuple[list[Example], bool]:
+def _validated(validate: Callable[[Any], T], given: object) -> T:
     try:
-        parsed = ExamplesRequest.model_validate_json(body)
+        return validate(given)
     except ValidationError as error:
         raise invalid(error.errors(include_input=False)[0]) from None
+
+
+def _from_json(body: bytes, labels: list[str]) -> tuple[list[Example], bool]:
+    parsed = _validated(ExamplesRequest.model_validate_json, body)
     rows = ((f"items.{index}", vars(item)) for index, item in enumerate(parsed.items))
     return check_examples(rows, labels), parsed.force
 
@@ -60,14 +70,7 @@ def _from_json(body: bytes, labels: list[str]) -> tuple[list[Example], bool]:
     openapi_extra={"requestBody": {"required": True, "content": _FORMS}},
 )
 async def examples(
-    request: Request,
-    service: Running,
-    task: Task,
-    force: bool = False,
-    who: Name = "admin",
-    text_column: Name = "text",
-    label_column: Name = "label",
-    language_column: Name = "language",
+    request: Request, service: Running, task: Task, options: Annotated[UploadOptions, Query()]
 ) -> UploadReport:
     """Add labelled texts as evidence.
 
@@ -75,18 +78,21 @@ async def examples(
     file. Rows that plainly are not are refused, unless `force` is set, which goes on the audit record.
     """
     labels = service.plans[task].labels
-    kind = request.headers.get("content-type", "").partition(";")[0].strip().lower()
-    if kind == "application/json":
-        rows, forced = await run_in_threadpool(_from_json, await request.body(), labels)
+    name = None
+    if request.headers.get("content-type", "").lower().startswith("multipart/form-data"):
+        body, name, fields = await uploaded_file(request)
+        options = _validated(UploadOptions.model_validate, options.model_dump() | dict(fields))
     else:
-        is_form = kind == "multipart/form-data"
-        body, name, fields = await uploaded_file(request) if is_form else (await request.body(), None, {})
-        forced = fields.get("force") == "true"
-        columns = Columns(text_column, label_column, language_column)
-        rows = await run_in_threadpool(
-            read_examples, body, columns, labels=labels, name=name, max_rows=limits.UPLOAD_ROWS
-        )
-    report = await run_in_threadpool(service.add_examples, task, rows, force=force or forced, who=who)
+        body = await request.body()
+    # By content, because `curl -d` calls JSON a form, and JSON Lines is often called JSON.
+    if _ITEMS_OBJECT.match(body):
+        rows, forced = await run_in_threadpool(_from_json, body, labels)
+    else:
+        columns = Columns(options.text_column, options.label_column, options.language_column)
+        read = partial(read_examples, body, columns, labels=labels, name=name, max_rows=limits.UPLOAD_ROWS)
+        rows, forced = await run_in_threadpool(read), False
+    force = options.force or forced
+    report = await run_in_threadpool(service.add_examples, task, rows, force=force, who=options.who)
     refusals = [f"{one.language}: {one.refused}" for one in report.languages if one.refused]
     if refusals and not any(one.accepted or one.labelled_live for one in report.languages):
         raise InvalidInput(

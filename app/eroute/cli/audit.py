@@ -16,7 +16,7 @@ def _recorded(config: Path, task: str | None) -> tuple[Database, list[str]]:
     """Only reads, so an auditor's account needs no more. An empty database is an error, not a pass."""
     environment = Environment.beside(config)
     hint = "Run it beside eroute.yaml, or set EROUTE_HOME or EROUTE_DATABASE_URL."
-    if not environment.database_url and not environment.sqlite_file.exists():
+    if not environment.has_database:
         raise NotFound(f"There is no database at {environment.sqlite_file}.", hint=hint)
     database = Database(environment.database())
     tasks = recorded_tasks(database)

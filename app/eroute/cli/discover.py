@@ -51,7 +51,8 @@ def run(
         failures = _shadow(service, task)
         blocked = failures.keys() | {one.language for one in upload.languages if one.refused}
         if freeze:
-            ended = [language for language in service.book.routes[task] if language not in blocked]
+            routes = service.book.routes[task]
+            ended = [one for one in routes if routes[one].round.is_open and one not in blocked]
             admin.freeze(service.book, task, ended, who=_WHO, why="--freeze")
         accuracy = discovery.accuracies(
             service, [route.round for route in service.book.routes[task].values()]

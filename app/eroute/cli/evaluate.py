@@ -32,7 +32,9 @@ def run(
     project, task = Project.load(config).only(task)
     read = partial(read_examples, columns=columns, labels=project.config.tasks[task].labels)
     rows, discovery_rows = read(file), read(discovery) if discovery else []
-    if report and (report.suffix.lower() not in (".html", ".htm") or not report.parent.is_dir()):
+    if report and (
+        report.suffix.lower() not in (".html", ".htm") or report.is_dir() or not report.parent.is_dir()
+    ):
         raise InvalidInput(
             f"Cannot write the report to {report}.", hint="Name an .html file in a folder that exists."
         )

@@ -231,9 +231,15 @@ def check(config: ConfigFile = CONFIG) -> None:
 def main() -> None:
     try:
         app()
+    except OSError as error:
+        sys.exit(f"Error: {error}")
     except Exception as error:
+        from sqlalchemy.exc import DBAPIError
+
         from eroute.errors import ErouteError
 
+        if isinstance(error, DBAPIError):
+            sys.exit(f"Error: The database cannot be used: {str(error.orig).splitlines()[0]}")
         if not isinstance(error, ErouteError):
             raise
         sys.exit(f"Error: {error}")

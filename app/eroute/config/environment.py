@@ -5,14 +5,16 @@ import secrets
 import tempfile
 from contextlib import suppress
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import Field, SecretStr, ValidationError
+from pydantic import AfterValidator, Field, SecretStr, ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict
 from sqlalchemy import URL
 
 from eroute.cpus import usable_cpus
 from eroute.errors import InvalidInput, explain
+
+_Folder = Annotated[Path, AfterValidator(Path.expanduser)]
 
 
 def _user_cache() -> Path:
@@ -22,8 +24,8 @@ def _user_cache() -> Path:
 class Environment(BaseSettings):
     model_config = SettingsConfigDict(env_prefix="EROUTE_", env_ignore_empty=True)
 
-    home: Path = Path(".eroute")
-    model_cache: Path = Field(default_factory=_user_cache)
+    home: _Folder = Path(".eroute")
+    model_cache: _Folder = Field(default_factory=_user_cache)
     database_url: SecretStr | None = None
     admin_key: SecretStr | None = None
     api_key: SecretStr | None = None
@@ -44,6 +46,10 @@ class Environment(BaseSettings):
     @property
     def sqlite_file(self) -> Path:
         return self.home / "eroute.db"
+
+    @property
+    def has_database(self) -> bool:
+        return bool(self.database_url) or self.sqlite_file.exists()
 
     def database(self) -> str | URL:
         if self.database_url:

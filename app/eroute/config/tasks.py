@@ -53,9 +53,7 @@ class Label(Section):
     @model_validator(mode="before")
     @classmethod
     def _from_string(cls, given: Any) -> Any:
-        if given in ("", None):
-            return {}
-        return {"description": given} if isinstance(given, str) else given
+        return {"description": given or None} if isinstance(given, str | None) else given
 
 
 class EncoderRef(ModelRef):
@@ -166,6 +164,9 @@ class Config(Section):
         raise NotFound(f"There is no task {asked!r}.", field="task", hint=hint)
 
 
+_NOTHING = ("", "~", "null", "Null", "NULL")
+
+
 class _TextLoader(yaml.BaseLoader):
     """Reads every scalar as text, so that the language `no` and the label `01` stay what they are."""
 
@@ -175,7 +176,12 @@ class _TextLoader(yaml.BaseLoader):
             if (name := str(key.value)) in seen:
                 raise yaml.MarkedYAMLError(problem=f"{name!r} is given twice", problem_mark=key.start_mark)
             seen.add(name)
-        return super().construct_mapping(node, deep)
+        mapping = super().construct_mapping(node, deep)
+        # Only as a setting's value, and unquoted, does this mean "nothing". As a name it is a name.
+        empty = (
+            key for key, value in node.value if value.value in _NOTHING and not getattr(value, "style", True)
+        )
+        return mapping | dict.fromkeys(key.value for key in empty)
 
 
 def parse_config(document: Any, folder: Path, source: str = "The config") -> Config:

@@ -97,7 +97,7 @@ def _log(plan: TaskPlan, found: Predictions) -> list[Outcome]:
     distinct, _ = lanes.one_per_text(
         (row for row in found.rows if not plan.was_trained_on(row.text)), plan.task.seed
     )
-    return [outcomes[row] for row in distinct]
+    return [outcomes[row] for row in distinct if row.text not in found.missing]
 
 
 def _served(predictions: ByLanguage, translated: Collection[str]) -> list[Answers]:

@@ -1,7 +1,7 @@
 """Runs both paths on every row of a labelled file."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -41,6 +41,8 @@ class Predictions:
     direct: Answers
     translate: Answers
     """Where a row could not be translated, direct's answer, as would be served."""
+    missing: Collection[str] = ()
+    """Texts that a table has no row for."""
     failure: str | None = None
 
     def outcomes(self) -> list[Outcome]:
@@ -76,12 +78,17 @@ def _predict(
     translated: list[tuple[int, float] | None] = []
     translating, failure = language in paths.plan.translators, None
     seconds: list[float] = []
+    missing: set[str] = set()
     for start in range(0, len(texts), _CHUNK):
         chunk = texts[start : start + _CHUNK]
         direct += map(_best, paths.direct.score(chunk, Priority.BULK))
         try:
             if translating:
-                translated += [s and _best(s) for _, s in paths.translated(chunk, language, Priority.BULK)]
+                results = paths.translated(chunk, language, Priority.BULK)
+                translated += [scores and _best(scores) for _, scores in results]
+                missing |= {
+                    text for text, (one, _) in zip(chunk, results, strict=True) if one.problem == "missing"
+                }
                 seconds = seconds or _time(
                     lambda one: paths.translated(one, language, Priority.LIVE), texts[:timed]
                 )
@@ -98,6 +105,7 @@ def _predict(
         _answers(direct, translated, seconds)
         if translating
         else _answers(direct, untranslated, direct_seconds),
+        missing,
         failure,
     )
 

@@ -78,6 +78,7 @@ class Wanted:
         hint = "Name the columns so in a header row"
         if _FIELDS_WITH_OPTIONS.issuperset(self.columns):
             hint += ", or give your names with --text-column, --label-column and --language-column"
+            hint += " (in an upload, text_column and so on)"
         found = listing([name for name in header if name.strip()]) or "none"
         return source.error(f"There is no column {names}. Columns found: {found}.", place, hint=f"{hint}.")
 

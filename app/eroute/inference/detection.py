@@ -27,6 +27,7 @@ class Detector:
     """Chooses among all the languages that it knows, so an undeclared one is not forced on a declared one."""
 
     def __init__(self, declared: LanguageSet) -> None:
+        self._declared = declared
         self._identifier = _identifier()
         self._codes: list[str] = list(self._identifier.nb_classes)
         likely = {language.code for language in declared.declared.values()} | {"en"}
@@ -34,7 +35,11 @@ class Detector:
         self._odds = np.array([_DECLARED_ODDS if one and one.code in likely else 1.0 for one in parsed])
 
     def detect(self, text: str) -> str | None:
-        """A language code, or None if unsure."""
+        """The language as declared, or else its code. None if unsure."""
+        code = self._code(text)
+        return code and self._declared.find_detected(code)
+
+    def _code(self, text: str) -> str | None:
         text = text[:_ENOUGH_CHARACTERS]
         whole = self._guess(text)
         opening = _OPENING.match(text)

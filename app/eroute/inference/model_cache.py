@@ -98,7 +98,10 @@ class ModelCache:
             if asked and asked != commit:
                 (folder / f"{_slug(asked)}.ref").write_text(commit)
         except Exception as error:
-            cause = str(error).strip().partition("\n")[0].rstrip(".").removesuffix(": None") or type(error).__name__
+            cause = (
+                str(error).strip().partition("\n")[0].rstrip(".").removesuffix(": None")
+                or type(error).__name__
+            )
             raise ModelUnavailable(f"Cannot download {ref.model}: {cause}.") from error
         return Checkpoint(ref.model, home / "source", commit, home)
 

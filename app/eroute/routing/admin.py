@@ -15,16 +15,17 @@ from eroute.store import audit
 
 
 def freeze(book: RouteBook, task: str, languages: Sequence[str] | None, *, who: str, why: str) -> None:
-    """End discovery. Undecided languages stay direct, and decided ones are left as they are."""
+    """End discovery and any watch. Undecided languages stay direct, and decided ones are left as they are."""
     book.refresh()
     routes = (
         book.routes[task].values() if languages is None else [book.current(task, one) for one in languages]
     )
     for route in routes:
-        with book.database.write() as connection:
-            log = EvidenceLog(connection, route.round.id)
-            if log.round.is_open:
-                log.close(Decision("direct", "admin"), who=who, why=why)
+        if route.collecting:
+            with book.database.write() as connection:
+                log = EvidenceLog(connection, route.collecting.id)
+                if log.round.is_open:
+                    log.close(None if route.watches else Decision("direct", "admin"), who=who, why=why)
     book.refresh()
 
 

@@ -11,7 +11,7 @@ import sqlalchemy as sa
 from eroute.errors import NotFound
 from eroute.routing.evidence_log import EvidenceLog
 from eroute.routing.plan import TaskPlan
-from eroute.routing.rounds import Round, find_rounds, history, open_round, predecessor
+from eroute.routing.rounds import Round, find_rounds, history, open_round
 from eroute.schemas import Override, PathName, State
 from eroute.store import audit
 from eroute.store.database import Database, lock_globally
@@ -38,7 +38,7 @@ class Route:
     def collecting(self) -> Round | None:
         """The round that takes this language's evidence now."""
         newest = self.watches[-1] if self.watches else self.round
-        return newest if newest.is_open else None
+        return newest if newest.is_open and newest.is_stored else None
 
     @property
     def alarm(self) -> bool:
@@ -55,9 +55,20 @@ def route_of(past: Sequence[Round], fingerprint: str, override: Override | None 
     return Route(own[-1], [one for one in past if one.watches == own[-1].number], override)
 
 
-def overrides(connection: sa.Connection, task: str) -> dict[str, Override]:
+def predecessor(connection: sa.Connection, plan: TaskPlan, language: str) -> Round | None:
+    """The round that a new one inherits from: the last in use, under any spelling of the language.
+
+    That need not be the newest, which may belong to a config that was tried once or rolled back.
+    """
+    past = find_rounds(connection, rounds.c.task == plan.name, rounds.c.watches.is_(None))
+    same = [one for one in past if plan.languages.find(one.language) == language]
+    return max(same, key=lambda one: (one.in_use_at, one.id), default=None)
+
+
+def overrides(connection: sa.Connection, plan: TaskPlan) -> dict[str | None, Override]:
     """They belong to no round, so the audit record is where they are kept."""
-    latest = {entry["language"]: entry for entry in audit.entries(connection, task, "override")}
+    entries = audit.entries(connection, plan.name, "override")
+    latest = {plan.languages.find(entry["language"]): entry for entry in entries}
     return {language: Override.model_validate(entry) for language, entry in latest.items() if entry["path"]}
 
 
@@ -78,22 +89,23 @@ class RouteBook:
     def __iter__(self) -> Iterator[Route]:
         return (route for routes in self.routes.values() for route in routes.values())
 
-    def open_missing_rounds(self) -> None:
+    def take_up_rounds(self) -> None:
+        """Open the rounds that this config lacks, and note that the others are in use."""
         with self.database.write() as connection:
             lock_globally(connection)
             for (task, language), fingerprint in self.fingerprints.items():
-                past, plan = history(connection, task, language), self.plans[task]
-                if route_of(past, fingerprint) is None:
-                    settings, days = plan.settings(language), plan.task.retention_days
-                    open_round(
-                        connection, task, language, settings, retention_days=days, after=predecessor(past)
-                    )
+                if route_of(history(connection, task, language), fingerprint) is None:
+                    plan = self.plans[task]
+                    settings, before = plan.settings(language), predecessor(connection, plan, language)
+                    days = plan.task.retention_days
+                    open_round(connection, task, language, settings, retention_days=days, after=before)
         self.refresh()
         for route in self:
             days = self.plans[route.round.task].task.retention_days
-            if route.collecting and route.collecting.retention_days != days:
-                with self.database.write() as connection:
-                    EvidenceLog(connection, route.collecting.id).set(retention_days=days)
+            with self.database.write() as connection:
+                for one in (route.round, *route.watches[-1:]):
+                    log = EvidenceLog(connection, one.id)
+                    log.set(in_use_at=log.now, retention_days=days)
 
     def refresh(self) -> None:
         # One at a time, or an older reading could replace a newer one.
@@ -101,19 +113,21 @@ class RouteBook:
             past: dict[tuple[str, str], list[Round]] = defaultdict(list)
             for found in find_rounds(connection, rounds.c.fingerprint.in_(set(self.fingerprints.values()))):
                 past[found.task, found.language].append(found)
-            overridden = {task: overrides(connection, task) for task in self.plans}
+            overridden = {task: overrides(connection, plan) for task, plan in self.plans.items()}
             routes: dict[str, dict[str, Route]] = {task: {} for task in self.plans}
             for (task, language), fingerprint in self.fingerprints.items():
                 override = overridden[task].get(language)
                 route = route_of(past[task, language], fingerprint, override)
-                if route is None:
-                    settings, before = (
-                        self.plans[task].settings(language),
-                        history(connection, task, language),
-                    )
-                    route = Route(Round.unopened(task, language, settings, before), override=override)
-                routes[task][language] = route
+                routes[task][language] = route or Route(
+                    self._unopened(connection, task, language), (), override
+                )
             self.routes, self.refreshed_at = routes, time.monotonic()
+
+    def _unopened(self, connection: sa.Connection, task: str, language: str) -> Round:
+        plan, number = self.plans[task], len(history(connection, task, language)) + 1
+        return Round.unopened(
+            task, language, plan.settings(language), number, predecessor(connection, plan, language)
+        )
 
     def current(self, task: str, language: str) -> Route:
         """For admin actions: fresh from the database, by any spelling of the language."""
@@ -132,10 +146,12 @@ class RouteBook:
         changed = {}
         with self.database.read() as connection:
             for language, route in self.routes[task].items():
-                before = None if route.round.is_stored else predecessor(history(connection, task, language))
-                if before:
-                    new = route.round.settings
-                    changed[language] = [name for name in new if new[name] != before.settings.get(name)]
+                if not route.round.is_stored and (
+                    before := predecessor(connection, self.plans[task], language)
+                ):
+                    new = {**route.round.settings, "language": language}
+                    old = {**before.settings, "language": before.language}
+                    changed[language] = [name for name in new if new[name] != old.get(name)]
         return changed
 
     def hold_revision(self, held: Sequence[Round], role: str, revision: str) -> str:

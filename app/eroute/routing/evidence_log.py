@@ -21,6 +21,7 @@ COUNTED = "counted"
 DROPPED = "dropped"
 MISSING = "missing"  # from a table of translations
 UNUSED = "unused"  # its round closed first
+REPEAT = "repeat"  # not a pair, but a further reference for one
 
 LOG_FIELDS = (
     "seq",
@@ -97,11 +98,14 @@ class EvidenceLog:
             if "text" in changes[0]:
                 note_deleted_text(self.connection)
 
-    def enqueue(self, lane: Lane, new: Sequence[Mapping[str, Any]]) -> None:
+    def delete(self, *conditions: sa.ColumnElement[bool]) -> None:
+        self.connection.execute(pairs.delete().where(pairs.c.round_id == self.round.id, *conditions))
+
+    def enqueue(self, lane: Lane, new: Sequence[Mapping[str, Any]], status: str = WAITING) -> None:
         """Positions come from the round's counter, because ids are not handed out in commit order."""
         if not new:
             return
-        common = {"round_id": self.round.id, "lane": lane, "status": WAITING, "arrived_at": self.now}
+        common = {"round_id": self.round.id, "lane": lane, "status": status, "arrived_at": self.now}
         first = self.round.positions + 1
         self.connection.execute(
             pairs.insert(), [{**pair, **common, "position": at} for at, pair in enumerate(new, first)]
@@ -160,16 +164,12 @@ class EvidenceLog:
         return front
 
     def close(self, decision: Decision | None, **why: Any) -> None:
-        """Freeze the round or, with no decision, end it in favour of a new one."""
+        """Freeze the round or, with no decision, just end it."""
         unused = self.release(UNUSED)
-        # An example that never counted has no feedback to answer, so nothing of it is kept.
-        self.connection.execute(
-            pairs.delete().where(
-                pairs.c.round_id == self.round.id, pairs.c.status == UNUSED, pairs.c.lane == "example"
-            )
-        )
-        ending = asdict(decision) if decision else {"path": None, "reason": "reopened"}
-        self.set(closed_at=self.now, **ending)
+        # These have no feedback_id to answer for, so nothing of them is kept.
+        self.delete(pairs.c.status.in_([UNUSED, REPEAT]), pairs.c.feedback_id.is_(None))
+        ending = asdict(decision) if decision else {"path": None, "reason": "ended"}
+        self.set(closed_at=self.now, in_use_at=self.now, **ending)
         closed = self.round
         audit.record(
             self.connection,

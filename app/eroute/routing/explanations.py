@@ -66,7 +66,7 @@ def _from_evidence(view: RouteView, min_gain: float) -> str:
 
 def what_it_waits_for(view: RouteView) -> str | None:
     if view.translator_error:
-        return f"The translator, which is being retried. {view.translator_error}"
+        return f"The translator. {view.translator_error}"
     if view.state == "discovering":
         return _needs(view)
     if view.watch and view.watch.open:

@@ -7,10 +7,10 @@ from typing import Literal
 
 import sqlalchemy as sa
 
-from eroute.errors import Conflict, NotFound
+from eroute.errors import Conflict, ErouteError, InvalidInput, NotFound
 from eroute.files.labelled import find_label
-from eroute.routing.evidence_log import AWAITS_LABEL, COUNTED, UNUSED, WAITING, EvidenceLog, Pair
-from eroute.routing.lanes import reference_hash
+from eroute.routing.evidence_log import AWAITS_LABEL, COUNTED, REPEAT, UNUSED, WAITING, EvidenceLog, Pair
+from eroute.routing.lanes import referred_to
 from eroute.routing.rounds import Round, find_rounds
 from eroute.schemas import ErasureReport, FeedbackResult, FeedbackStatus, ReviewItem
 from eroute.store import audit
@@ -19,6 +19,7 @@ from eroute.store.tables import pairs, rounds
 
 CLAIM_SECONDS = 300
 
+# Where feedback reaches several pairs, the reply gives the first of these that applies.
 _DETAILS: dict[FeedbackStatus, str] = {
     "counted": "It is in the evidence log.",
     "queued": "It is stored, and counts when the pairs ahead of it have and both paths have answered.",
@@ -38,41 +39,40 @@ class Verdict:
 def give_feedback(
     database: Database, verdict: Verdict, *, feedback_id: str | None, reference: str | None, task: str | None
 ) -> FeedbackResult:
-    """A reference labels every text that was sent with it, and the reply speaks of the newest."""
-    query = sa.select(pairs.c.id, pairs.c.round_id).order_by(pairs.c.id)
+    """A reference labels every text that was sent with it, in every round that has the label."""
+    query = sa.select(pairs.c.id, pairs.c.round_id).join(rounds).where(pairs.c.lane == "live")
     if feedback_id:
         query = query.where(pairs.c.feedback_id == feedback_id)
     else:
-        query = query.join(rounds).where(
-            rounds.c.task == task, pairs.c.reference == reference_hash(str(reference))
-        )
+        query = query.where(rounds.c.task == task, referred_to(str(reference)))
     with database.read() as connection:
-        found = connection.execute(query).all()
+        found = connection.execute(query.order_by(pairs.c.id.desc())).all()
     if not found and feedback_id:
         raise NotFound(
             "No pair has this feedback_id.", field="feedback_id", hint="Send the id that classify returned."
         )
-    status: FeedbackStatus | None = "not_sampled"
-    frozen = False
+    results: dict[FeedbackStatus, bool] = {}
+    refusals: list[ErouteError] = []
     for pair_id, round_id in found:
-        with database.write() as connection:
-            log = EvidenceLog(connection, round_id)
-            status = _apply(log, pair_id, verdict)
-        frozen = not log.round.is_open
-    if status is None:
-        raise Conflict(
-            "This pair has already counted with another label.",
-            field="label",
-            hint="A counted label is final; reopen the route if its evidence is wrong.",
-        )
+        try:
+            with database.write() as connection:
+                log = EvidenceLog(connection, round_id)
+                status = _apply(log, pair_id, verdict)
+            results.setdefault(status, not log.round.is_open)
+        except (InvalidInput, Conflict) as refusal:
+            refusals.append(refusal)
+    if refusals and not results.keys() & {"counted", "queued"}:
+        raise refusals[0]
+    status = next((status for status in _DETAILS if status in results), "not_sampled")
+    frozen = results.get(status, False)
     return FeedbackResult(counted=status == "counted", status=status, detail=_DETAILS[status], frozen=frozen)
 
 
-def _apply(log: EvidenceLog, pair_id: int, verdict: Verdict) -> FeedbackStatus | None:
-    """None if the pair has counted with a different label."""
+def _apply(log: EvidenceLog, pair_id: int, verdict: Verdict) -> FeedbackStatus:
     label = verdict.label and find_label(verdict.label, log.round.settings["labels"])
     [pair] = log.select(pairs.c.id == pair_id)
-    if pair.status == WAITING and pair.verdict != "erased":
+    # A skip says only that someone could not tell, so it does not undo a label.
+    if pair.status == WAITING and pair.verdict != "erased" and not (pair.verdict and verdict.kind == "skip"):
         log.update([{"pair": pair_id, "verdict": verdict.kind, "label": label}])
         log.advance()
         [pair] = log.select(pairs.c.id == pair_id)
@@ -87,12 +87,18 @@ def _apply(log: EvidenceLog, pair_id: int, verdict: Verdict) -> FeedbackStatus |
     return _after_counting(pair, Verdict(verdict.kind, label))
 
 
-def _after_counting(pair: Pair, verdict: Verdict) -> FeedbackStatus | None:
+def _after_counting(pair: Pair, verdict: Verdict) -> FeedbackStatus:
     if verdict == Verdict(pair.verdict, pair.label):
         return "counted"
     if pair.verdict == "skip":
         return "dropped"
-    return "not_needed" if verdict.kind == "skip" else None
+    if verdict.kind == "skip":
+        return "not_needed"
+    raise Conflict(
+        "This pair has already counted with another label.",
+        field="label",
+        hint="A counted label is final; reopen the route if its evidence is wrong.",
+    )
 
 
 def claim_for_review(
@@ -128,15 +134,20 @@ def claim_for_review(
 
 def erase(database: Database, *, reference: str | None, text: str | None, task: str | None) -> ErasureReport:
     """Delete the text and reference of every matching pair, in every round, past ones too."""
+    in_task = [rounds.c.task == task] if task else []
     matches: dict[int, list[int]] = defaultdict(list)
     with database.read() as connection:
-        for searched in find_rounds(connection, *([rounds.c.task == task] if task else [])):
-            same = [pairs.c.text_hash == searched.hash_of(text)] if text else []
-            same += [pairs.c.reference == reference_hash(reference)] if reference else []
-            for condition in same:
-                query = sa.select(pairs.c.id).where(pairs.c.round_id == searched.id, condition)
-                matches[searched.id] += connection.scalars(query)
-    return _erase_pairs(database, {round_id: ids for round_id, ids in matches.items() if ids})
+        conditions = [referred_to(reference)] if reference else []
+        if text:
+            searched = find_rounds(connection, *in_task)
+            conditions += [
+                (pairs.c.round_id == one.id) & (pairs.c.text_hash == one.hash_of(text)) for one in searched
+            ]
+        for condition in conditions:
+            query = sa.select(pairs.c.round_id, pairs.c.id).join(rounds).where(condition, *in_task)
+            for round_id, pair_id in connection.execute(query):
+                matches[round_id].append(pair_id)
+    return _erase_pairs(database, matches)
 
 
 def _erase_pairs(database: Database, by_round: Mapping[int, list[int]]) -> ErasureReport:
@@ -148,6 +159,7 @@ def _erase_pairs(database: Database, by_round: Mapping[int, list[int]]) -> Erasu
             waiting = [pair for pair in found if pair.status == WAITING]
             log.update([{"pair": pair.id, "text": None, "reference": None} for pair in found])
             log.update([{"pair": pair.id, "verdict": "erased", "label": None} for pair in waiting])
+            log.delete(pairs.c.status == REPEAT, pairs.c.repeats.in_([pair.text_hash for pair in found]))
             where = {"language": log.round.language, "round": log.round.number}
             audit.record(connection, log.round.task, "erase", erased=len(found), **where)
             log.advance()

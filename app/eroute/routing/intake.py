@@ -1,6 +1,7 @@
 """The live lane's front door: stores requests as pairs, without holding up their replies for long."""
 
 import asyncio
+import logging
 import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
@@ -14,6 +15,8 @@ from eroute.routing.evidence_log import EvidenceLog
 from eroute.routing.plan import TaskPlan
 from eroute.routing.rounds import Round
 from eroute.text import has_words
+
+log = logging.getLogger(__name__)
 
 PATIENCE_SECONDS = 1.0
 _REST_SECONDS = 2.0
@@ -57,16 +60,19 @@ class Intake:
         try:
             async with asyncio.timeout(PATIENCE_SECONDS):
                 return await asyncio.wrap_future(stored)
-        except (TimeoutError, Unavailable):
+        except Exception as error:
+            # Whatever is wrong with the database, the caller still gets an answer.
+            if not isinstance(error, TimeoutError | Unavailable):
+                log.exception("A pair could not be stored")
             self._resting_until = time.monotonic() + _REST_SECONDS
             return None
 
     def _store(self, requests: list[_Request]) -> list[FeedbackIds]:
         into = requests[0].round
         with self._database.write() as connection:
-            log = EvidenceLog(connection, into.id)
-            positions = log.round.positions
-            ids = lanes.add_live(log, [request.arrivals for request in requests])
-        if log.round.positions > positions:
+            evidence = EvidenceLog(connection, into.id)
+            positions = evidence.round.positions
+            ids = lanes.add_live(evidence, [request.arrivals for request in requests])
+        if evidence.round.positions > positions:
             self._on_new_pairs(into.task, into.language)
         return ids

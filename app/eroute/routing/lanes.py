@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import sqlalchemy as sa
 
 from eroute.files.labelled import Example
-from eroute.routing.evidence_log import AWAITS_SHADOW, DROPPED, MISSING, WAITING, EvidenceLog, Pair
+from eroute.routing.evidence_log import AWAITS_SHADOW, DROPPED, MISSING, REPEAT, WAITING, EvidenceLog, Pair
 from eroute.store.tables import pairs
 from eroute.text import normal_form
 
@@ -83,24 +83,41 @@ def add_live(log: EvidenceLog, requests: Sequence[Sequence[Arrival]]) -> list[li
     room = LIVE_BACKLOG - log.connection.execute(uncounted).scalar_one()
     seed = log.round.settings["seed"]
     new: list[dict[str, str | None]] = []
+    further: set[tuple[str, str]] = set()
     for request in requests:
         for arrival in sorted(request, key=lambda arrival: hash_order(seed, arrival.text)):
             text_hash = hashes[arrival.text]
             reference = reference_hash(arrival.reference) if arrival.reference else None
             if text_hash not in ids and len(new) < room:
-                ids[text_hash] = feedback_id = "f_" + secrets.token_hex(12)
-                new.append(
-                    {
-                        "text": arrival.text,
-                        "text_hash": text_hash,
-                        "feedback_id": feedback_id,
-                        "reference": reference,
-                    }
-                )
-            elif reference and (first := known.pop(text_hash, None)) and first.text and not first.reference:
-                log.update([{"pair": first.id, "reference": reference}])
+                ids[text_hash] = "f_" + secrets.token_hex(12)
+                names = {"text_hash": text_hash, "feedback_id": ids[text_hash], "reference": reference}
+                new.append({"text": arrival.text, **names})
+            elif reference and text_hash in ids and (text_hash not in known or known[text_hash].text):
+                further.add((text_hash, reference))
     log.enqueue("live", new)
+    _add_references(log, further)
     return [[ids.get(hashes[arrival.text]) for arrival in request] for request in requests]
+
+
+def _add_references(log: EvidenceLog, wanted: set[tuple[str, str]]) -> None:
+    """Let another ticket that sent the text of a waiting pair label it, and erase it."""
+    if wanted:
+        stored = log.select(pairs.c.reference.in_({reference for _, reference in wanted}))
+        new = wanted - {(row.text_hash or row.repeats, row.reference) for row in stored}
+        log.enqueue("live", [{"repeats": text_hash, "reference": one} for text_hash, one in new], REPEAT)
+
+
+def referred_to(reference: str) -> sa.ColumnElement[bool]:
+    """The pairs whose text was sent with this reference."""
+    first, named = pairs.alias(), pairs.alias()
+    hashed = reference_hash(reference)
+    same_text = (first.c.round_id == named.c.round_id) & (first.c.text_hash == named.c.repeats)
+    return pairs.c.id.in_(
+        sa.union(
+            sa.select(first.c.id).where(first.c.reference == hashed, first.c.repeats.is_(None)),
+            sa.select(first.c.id).join_from(named, first, same_text).where(named.c.reference == hashed),
+        )
+    )
 
 
 def add_examples(log: EvidenceLog, examples: Sequence[Example]) -> tuple[int, int]:

@@ -19,7 +19,7 @@ from eroute.inference.translators.base import Translation, Translator, Translato
 from eroute.inference.translators.pool import TranslatorPool, TranslatorSlot
 from eroute.routing.book import RouteBook
 from eroute.routing.plan import TaskPlan
-from eroute.routing.rounds import Round
+from eroute.routing.rounds import Round, recorded_revision
 from eroute.store.audit import digest_of
 from eroute.text import has_words
 
@@ -48,8 +48,7 @@ class Models:
         self._users: dict[Hashable, list[tuple[str, str]]] = {}
 
     def encoder(self, plan: TaskPlan, role: str) -> Encoder:
-        task = plan.task
-        spec = EncoderSpec(getattr(task.encoders, role), task.engine, task.precision, plan.device)
+        spec = plan.encoder_spec(role)
 
         def load(revision: str | None) -> Encoder:
             for (loaded_spec, loaded_revision), loaded in self.encoders.items():
@@ -76,7 +75,7 @@ class Models:
 
     def _load_held(self, held: Sequence[Round], role: str, load: Callable[[str | None], Model]) -> Model:
         """A model with no pin is held, from its first load, to the revision that its rounds recorded."""
-        model = load(next((one.revisions[role] for one in held if role in one.revisions), None))
+        model = load(recorded_revision(held, role))
         if model.revision is None:
             return model
         recorded = self.book.hold_revision(held, role, model.revision)
@@ -148,6 +147,11 @@ class Paths:
         for language in self.plan.example_translators:
             rows = [row for row in training if row.language == language]
             translations = self._translate([row.text for row in rows], language, Priority.BULK)
+            if missing := sum(one.problem == "missing" for one in translations):
+                # Or replicas would learn different heads, under one fingerprint, as the table grows.
+                raise Unavailable(
+                    f"The table lacks {missing:,} of those in {language}.", hint="Add them, and restart."
+                )
             english |= {row: one.text for row, one in zip(rows, translations, strict=True) if not one.problem}
         if left_out := len(training) - len(english):
             log.warning("%d examples have no English translation; only the direct path learns them", left_out)

@@ -8,6 +8,7 @@ from typing import Any
 from eroute.config.tasks import Config, EncoderRef
 from eroute.files.labelled import Example, read_examples
 from eroute.inference.detection import Detector
+from eroute.inference.engines import EncoderSpec
 from eroute.inference.heads import HEAD_VERSION
 from eroute.inference.model_cache import ModelCache
 from eroute.inference.translators.base import TranslatorChoice
@@ -22,7 +23,7 @@ class TaskPlan:
     def __init__(self, config: Config, name: str, catalogue: TranslatorCatalogue, cache: ModelCache) -> None:
         self.name = name
         self.task = config.tasks[name]
-        self.device = config.device
+        self._device = config.device
         # Sorted, so that reordering them in the config changes no tie and starts no round.
         self.labels = sorted(self.task.labels)
         self.languages = LanguageSet(self.task.languages)
@@ -37,6 +38,11 @@ class TaskPlan:
         """For the declared languages that can have a route."""
         self.example_translators = choose(sorted({example.language for example in self.training}))
         self.all_translators = self.example_translators | self.translators
+
+    def encoder_spec(self, path: str) -> EncoderSpec:
+        return EncoderSpec(
+            getattr(self.task.encoders, path), self.task.engine, self.task.precision, self._device
+        )
 
     def was_trained_on(self, text: str) -> bool:
         return bool(self._trained_on) and normal_form(text) in self._trained_on

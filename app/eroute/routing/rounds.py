@@ -3,7 +3,7 @@
 import hmac
 import json
 import secrets
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, fields
 from functools import cached_property
 from typing import Any
@@ -48,6 +48,7 @@ class Round:
     lease_until: float
     opened_at: float
     advanced_at: float
+    in_use_at: float
     closed_at: float | None
 
     @classmethod
@@ -59,12 +60,11 @@ class Round:
 
     @classmethod
     def unopened(
-        cls, task: str, language: str, settings: Mapping[str, Any], past: Sequence["Round"]
+        cls, task: str, language: str, settings: Mapping[str, Any], number: int, before: "Round | None"
     ) -> "Round":
         """What a config that has never been served would start with. It is not stored."""
-        before = predecessor(past)
         values: dict[str, Any] = dict.fromkeys(field.name for field in fields(cls))
-        values.update(id=0, task=task, language=language, number=len(past) + 1, settings=settings)
+        values.update(id=0, task=task, language=language, number=number, settings=settings)
         values.update(revisions={}, tally=Tally(), hash_key="", advanced_at=0.0)
         values.update(inherited_path=before and before.path_to_inherit)
         return cls(**values)
@@ -103,9 +103,9 @@ def history(connection: sa.Connection, task: str, language: str) -> list[Round]:
     return find_rounds(connection, rounds.c.task == task, rounds.c.language == language)
 
 
-def predecessor(past: Sequence[Round]) -> Round | None:
-    """The round that a new one would inherit from."""
-    return next((one for one in reversed(past) if one.watches is None), None)
+def recorded_revision(held: Iterable[Round], role: str) -> str | None:
+    """`role` is `direct_encoder`, `translate_encoder` or `translator`."""
+    return next((one.revisions[role] for one in held if role in one.revisions), None)
 
 
 def open_round(
@@ -144,6 +144,7 @@ def open_round(
             "retention_days": retention_days,
             "opened_at": time,
             "advanced_at": time,
+            "in_use_at": time,
         },
     )
     audit.record(

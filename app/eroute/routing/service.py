@@ -1,5 +1,6 @@
 """Puts the parts together. The HTTP API, the console and the command line all drive this."""
 
+import itertools
 import logging
 import threading
 from collections.abc import Sequence
@@ -34,6 +35,7 @@ from eroute.store.tables import pairs, rounds
 log = logging.getLogger(__name__)
 
 REFRESH_SECONDS = 2.0
+_TURNS_BETWEEN_CLAIMS = 30
 
 
 def plan_tasks(
@@ -67,7 +69,7 @@ class Service:
         self.database = open_database(environment)
         self.book = RouteBook(self.database, self.plans)
         if open_rounds:
-            self.book.open_missing_rounds()
+            self.book.take_up_rounds()
         self.book.refresh()
         # The workers are the parallelism; BLAS threads inside them would only fight over the CPUs.
         threadpool_limits(1, "blas")
@@ -79,6 +81,7 @@ class Service:
         self.shadow = ShadowWorker(self.book, self.paths)
         self.intake = Intake(self.book, self.shadow.wake)
         self.serving = Serving(self.book, self.paths, self.intake)
+        self._turns = itertools.count(1)
         self._stopping = threading.Event()
         self._upkeep = threading.Thread(target=self._keep_up, name="upkeep", daemon=True)
 
@@ -198,6 +201,9 @@ class Service:
         """One turn of the background upkeep."""
         self.recover_models()
         self.book.refresh()
+        # A round can also go missing, when the database is restored from an older backup.
+        if next(self._turns) % _TURNS_BETWEEN_CLAIMS == 0 or not all(r.round.is_stored for r in self.book):
+            self.book.take_up_rounds()
         self.expire()
         with self.database.read() as connection:
             time = now(connection)

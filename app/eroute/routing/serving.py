@@ -11,7 +11,7 @@ from typing import Any, Protocol, TypeVar
 from eroute.errors import Overloaded, Unavailable
 from eroute.inference.batching import Priority, cancel
 from eroute.inference.encoder import Classifier, Encoded
-from eroute.inference.translators.base import Translation, TranslatorOutage
+from eroute.inference.translators.base import Translation
 from eroute.languages import parse_language
 from eroute.routing.book import Route, RouteBook
 from eroute.routing.intake import FeedbackIds, Intake, is_sampled
@@ -180,7 +180,7 @@ class _Call:
                 async with asyncio.timeout(self.deadline):
                     answer.translation = await _result(future)
         except TimeoutError:
-            slot.fail(TranslatorOutage(f"It gave no answer within {self.deadline:g} seconds."))
+            slot.missed(self.deadline or 0)
             return "deadline"
         except Overloaded:
             return "overloaded"

@@ -138,7 +138,7 @@ def _check_round(one: Record, entries: Sequence[Record]) -> None:
     if any(ending[key] != value for key, value in replayed.items()):
         raise Tampered(f"The log of {name} was rewritten: it is not the one that the record commits to.")
     _check_fields(one, ending, _ENDING, name)
-    undecided = [(None, None), (None, "reopened"), ("direct", "admin")]
+    undecided = [(None, None), (None, "ended"), ("direct", "admin")]
     if (one["path"], one["reason"]) not in ([(decision.path, decision.reason)] if decision else undecided):
         raise Tampered(f"The decision of {name} does not follow from its log.")
     if not one["open"] and not math.isclose(ending["log_e"], rule.log_e(tally), abs_tol=1e-6):

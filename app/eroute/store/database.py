@@ -16,6 +16,10 @@ from eroute.store.tables import SQLITE_PAGE_BYTES
 
 _ADVISORY_LOCK = int.from_bytes(b"eroute")
 _DELETED_TEXT = "deleted_text"
+_READ_ONLY = "25006"  # as a standby is, during a failover
+_TIMEOUTS = sa.text(
+    "SELECT set_config('lock_timeout', :lock, true), set_config('idle_in_transaction_session_timeout', '30s', true)"
+)
 _SQLITE_PRAGMAS = (
     f"page_size={SQLITE_PAGE_BYTES}",
     "journal_mode=WAL",
@@ -75,10 +79,13 @@ class Database:
             yield connection
 
     @contextmanager
-    def write(self) -> Iterator[sa.Connection]:
+    def write(self, *, patient: bool = False) -> Iterator[sa.Connection]:
+        """Unless `patient`, it does not queue for long behind a replica that is stuck."""
         with self._one_writer, self._connect() as connection:
             if self._file:
                 connection.exec_driver_sql("BEGIN IMMEDIATE")
+            else:
+                connection.execute(_TIMEOUTS, {"lock": "0" if patient else "4s"})
             yield connection
             connection.commit()
             if connection.info.pop(_DELETED_TEXT, False):
@@ -103,10 +110,11 @@ class Database:
                 yield connection
         except (sa.exc.DBAPIError, sa.exc.TimeoutError) as error:
             lost = isinstance(error, sa.exc.OperationalError | sa.exc.InterfaceError | sa.exc.TimeoutError)
-            if not lost and not getattr(error, "connection_invalidated", False):
+            read_only = getattr(getattr(error, "orig", None), "sqlstate", None) == _READ_ONLY
+            if not (lost or read_only or getattr(error, "connection_invalidated", False)):
                 raise
             cause = str(getattr(error, "orig", error)).partition("\n")[0].rstrip(".")
-            raise DatabaseUnavailable(f"The database does not answer: {cause}.") from None
+            raise DatabaseUnavailable(f"The database is not available: {cause}.") from None
 
     def migrate(self) -> None:
         """Safe when several replicas start together."""
@@ -117,7 +125,10 @@ class Database:
         config = Config()
         config.set_main_option("script_location", str(resources.MIGRATIONS).replace("%", "%%"))
         # Two processes that both switch a new SQLite file to WAL fail without waiting.
-        with FileLock(f"{self._file}.lock") if self._file else nullcontext(), self.write() as connection:
+        with (
+            FileLock(f"{self._file}.lock") if self._file else nullcontext(),
+            self.write(patient=True) as connection,
+        ):
             lock_globally(connection)
             config.attributes["connection"] = connection
             try:

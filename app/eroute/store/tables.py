@@ -60,6 +60,7 @@ rounds = sa.Table(
     sa.Column("lease_until", sa.Double, nullable=False, server_default="0"),
     sa.Column("opened_at", sa.Double, nullable=False),
     sa.Column("advanced_at", sa.Double, nullable=False),
+    sa.Column("in_use_at", sa.Double, nullable=False),  # last served or decided
     sa.Column("closed_at", sa.Double),
     sa.UniqueConstraint("task", "language", "number", name="rounds_number"),
 )
@@ -75,6 +76,7 @@ pairs = sa.Table(
     sa.Column("text_hash", sa.Text),
     sa.Column("feedback_id", sa.Text),
     sa.Column("reference", sa.Text),
+    sa.Column("repeats", sa.Text),  # the text_hash of the pair that this further reference belongs to
     sa.Column("direct", sa.Text),
     sa.Column("translated", sa.Text),
     sa.Column("verdict", sa.Text),

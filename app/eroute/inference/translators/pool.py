@@ -66,7 +66,7 @@ class TranslatorSlot:
         self._loading = threading.Lock()
         self._recovering = threading.Lock()
         self._pause = 1.0
-        self._retry_at = 0.0
+        self._retry_at = self._answered_at = 0.0
 
     @property
     def loaded(self) -> bool:
@@ -133,6 +133,11 @@ class TranslatorSlot:
 
         threading.Thread(target=probe, name="recover translator", daemon=True).start()
 
+    def missed(self, seconds: float) -> None:
+        """A request gave up waiting. That is an outage only if no one else was answered meanwhile."""
+        if time.monotonic() - self._answered_at >= seconds:
+            self.fail(TranslatorOutage(f"It gave no answer within {seconds:g} seconds."))
+
     def fail(self, error: Exception) -> TranslatorOutage:
         # Only eroute's own messages are known to hold no text and no key.
         cause = str(error) if isinstance(error, ErouteError) else f"It fails with {type(error).__name__}."
@@ -156,6 +161,7 @@ class TranslatorSlot:
         except Exception as error:
             raise self.fail(error) from error
         self.error, self._pause, self._retry_at = None, 1.0, 0.0
+        self._answered_at = time.monotonic()
         return results
 
 

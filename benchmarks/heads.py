@@ -10,7 +10,7 @@ from eroute.config.environment import Environment
 from eroute.config.tasks import Encoders
 from eroute.inference.encoder import Encoder
 from eroute.inference.engines import EncoderSpec, load_engine
-from eroute.inference.heads import fit_head
+from eroute.inference.heads import fit_head, garbling_noise
 from eroute.inference.model_cache import ModelCache
 
 DRAWS = 4
@@ -64,7 +64,9 @@ def compare(encoder: Encoder, found: data.DataSet, opaque: bool) -> None:
                 for one, rank in enumerate(ranks)
             ]
             rows = generator.permutation(np.concatenate(picks))
-            head = fit_head(names, x[rows], y[rows])
+            chosen = [learn[index]["text"] for index in rows]
+            noise = garbling_noise(encoder.embed, chosen, x[rows]) if chosen else None
+            head = fit_head(names, x[rows], y[rows], noise)
             # The names are its examples too, or it could never answer a label that has none.
             peer = LogisticRegression(C=10, max_iter=500).fit(
                 [*names, *x[rows]], [*range(len(labels)), *y[rows]]

@@ -10,7 +10,7 @@ from eroute.config.tasks import EncoderRef, Encoders
 from eroute.demo.tickets import read_tickets
 from eroute.inference.encoder import Encoder
 from eroute.inference.engines import EncoderSpec, FastEngine, ReferenceEngine, load_engine
-from eroute.inference.heads import fit_head
+from eroute.inference.heads import fit_head, garbling_noise
 
 TICKETS = read_tickets()
 TEXTS = [text for ticket in TICKETS[:25] for text in ticket.texts.values()]
@@ -101,7 +101,9 @@ def learn(multilingual):
         rows = np.concatenate(
             [np.flatnonzero((index == label) & ~held_out)[:n] for label, n in enumerate(counts)]
         )
-        head = fit_head(names, vectors["en"][rows], index[rows])
+        texts = [TICKETS[row].texts["en"] for row in rows]
+        noise = garbling_noise(multilingual.embed, texts, vectors["en"][rows]) if texts else None
+        head = fit_head(names, vectors["en"][rows], index[rows], noise)
         guessed = [[head.scores(vector).argmax() for vector in one[held_out]] for one in vectors.values()]
         return head, np.mean(guessed == index[held_out])
 

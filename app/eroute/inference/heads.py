@@ -1,5 +1,7 @@
 """From an embedding to a score for each label: label names, and what examples add to them."""
 
+import random
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import NamedTemporaryFile
@@ -17,9 +19,12 @@ _NAME_SHARE = 0.4  # how much of a label's name shows in the embeddings of its t
 _NAME_WORTH = 12  # the examples that it takes to count as much as the name
 _SLOPE_OF_WORDS = 0.2
 _SHARPNESS = 2.0
-_RIDGE = 0.3
-_TARGET = 0.7
+_RIDGE = 0.2
+_TARGET = 0.8
 _MOST_CENTRES = 4096
+_GARBLED_WORDS = 0.6
+_NOISE_SAMPLES = 768
+_DAMPING = 0.3
 
 
 def unit(vectors: Vectors) -> Vectors:
@@ -32,12 +37,16 @@ def unit(vectors: Vectors) -> Vectors:
 class Head:
     """A label's score is the cosine to its prototype, plus a correction from the examples nearby."""
 
+    lens: Vectors
+    """A linear map that embeddings pass through first. Empty for none."""
     prototypes: Vectors
     centres: Vectors
     weights: Vectors
 
     def scores(self, embedding: Vectors) -> Vectors:
         """One text at a time, so that not even rounding depends on its batch."""
+        if len(self.lens):
+            embedding = unit(embedding @ self.lens)
         scores: Vectors = self.prototypes @ embedding
         if len(self.centres):
             scores += _kernel(embedding, self.centres) @ self.weights
@@ -60,18 +69,46 @@ def _kernel(embeddings: Vectors, centres: Vectors) -> Vectors:
     return similarity
 
 
-def fit_head(names: Vectors, examples: Vectors, labels: NDArray[np.intp]) -> Head:
+def garbling_noise(
+    embed: Callable[[list[str]], Vectors], texts: Sequence[str], embeddings: Vectors
+) -> Vectors:
+    """How embeddings move when words turn into ones that the encoder does not know."""
+    generator = random.Random(0)
+
+    def garble(word: str) -> str:
+        if generator.random() > _GARBLED_WORDS:
+            return word
+        return "".join(sorted(word, key=lambda _: generator.random()))
+
+    picks = [index % len(texts) for index in range(_NOISE_SAMPLES)]
+    return embed([" ".join(map(garble, texts[index].split())) for index in picks]) - embeddings[picks]
+
+
+def _lens(noise: Vectors, strength: float) -> Vectors:
+    """Damps the directions of the noise, in which a half-known language also strays from the examples."""
+    variances, directions = np.linalg.eigh(noise.T.astype(np.float64) @ noise)
+    damping = (1 + strength * variances.clip(0) / max(variances.mean(), 1e-12)) ** -0.5
+    return np.asarray(directions * damping @ directions.T, np.float32)
+
+
+def fit_head(
+    names: Vectors, examples: Vectors, labels: NDArray[np.intp], noise: Vectors | None = None
+) -> Head:
     """With no examples it is the nearest name by cosine. `examples` come in an order that is as good as random."""
+    lens = names[:0]
     if not len(labels):
-        return Head(names, names[:0], np.zeros((0, len(names)), np.float32))
+        return Head(lens, names, names[:0], np.zeros((0, len(names)), np.float32))
     counts = np.bincount(labels, minlength=len(names))
+    known = _known(counts)
+    if noise is not None:
+        lens = _lens(noise, _DAMPING * known.mean())
+        names, examples = unit(names @ lens), unit(examples @ lens)
     prototypes = _prototypes(names, examples, labels, counts)
     centres = examples[:_MOST_CENTRES]
     # The correction favours labels with many examples, so it is trusted only as far as all have some.
-    known = _known(counts)
     evenness = known.sum() ** 2 / (known @ known) / len(names)
     weights = _correction(prototypes, centres, examples, labels) * evenness**4 * known.mean()
-    return Head(prototypes, centres, weights.astype(np.float32))
+    return Head(lens, prototypes, centres, weights.astype(np.float32))
 
 
 def _prototypes(

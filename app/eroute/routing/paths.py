@@ -14,7 +14,7 @@ from eroute.files.labelled import Example
 from eroute.inference.batching import Priority
 from eroute.inference.encoder import Classifier, Encoded, Encoder
 from eroute.inference.engines import EncoderSpec, Engine
-from eroute.inference.heads import Head, fit_head
+from eroute.inference.heads import Head, fit_head, garbling_noise
 from eroute.inference.translators.base import Translation, Translator, TranslatorChoice
 from eroute.inference.translators.pool import TranslatorPool, TranslatorSlot
 from eroute.routing.book import RouteBook
@@ -168,7 +168,11 @@ class Paths:
             log.info("The %s path of %s is learning from %d examples", role, plan.name, len(rows))
         index = {label: number for number, label in enumerate(plan.labels)}
         labels = np.array([index[row.label] for row in rows], np.intp)
-        head = fit_head(encoder.embed(plan.label_texts()), encoder.embed([row.text for row in rows]), labels)
+        texts = [row.text for row in rows]
+        embeddings = encoder.embed(texts)
+        # Only the direct path meets other languages. On English alone, damping costs a little.
+        noise = garbling_noise(encoder.embed, texts, embeddings) if rows and role == "direct" else None
+        head = fit_head(encoder.embed(plan.label_texts()), embeddings, labels, noise)
         if rows:
             head.save(file)
         return Classifier(plan.labels, encoder, head)

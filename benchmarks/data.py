@@ -14,6 +14,8 @@ from eroute.config.environment import Environment
 ROOT = Path(__file__).parents[1]
 APERTIUM_LANGUAGES = ["is-IS", "es-ES", "ca-ES"]
 TRANSLATORS = ("paper", "reference", "apertium", "opus-mt", "nllb")
+UNUSED = "unused"
+"""A translator that gives every language a route and takes no memory. Nothing calls it."""
 _MASSIVE_REVISION = "940fd47a81eaa7f2cc7b129674d945d618ac38c2"
 
 
@@ -56,6 +58,7 @@ class DataSet:
         if self.translator == "reference":
             table = {"kind": "table", "path": str(self.folder / "reference_english.tsv")}
             config["translators"] = {"reference": table}
+        config["translators"][UNUSED] = {"kind": "libretranslate", "url": "http://127.0.0.1:5000"}
         if self.translator == "apertium":
             changes["languages"] = APERTIUM_LANGUAGES
         config["tasks"][self.name] |= changes | task

@@ -1,7 +1,8 @@
-"""How many CPUs this process may really use."""
+"""The CPUs that this process may really use."""
 
 import math
 import os
+from contextlib import suppress
 from pathlib import Path
 
 
@@ -17,3 +18,10 @@ def usable_cpus(cgroup: Path = Path("/sys/fs/cgroup")) -> int:
         if quota > 0:
             return min(visible, math.ceil(quota / period))
     return visible
+
+
+def prefer_wide_vectors(cpuinfo: Path = Path("/proc/cpuinfo")) -> None:
+    """CTranslate2 uses AVX-512 only if told to. The CPUs that have VBMI2 do not slow down for it."""
+    with suppress(OSError), cpuinfo.open() as lines:
+        if "avx512_vbmi2" in next((line for line in lines if line.startswith("flags")), ""):
+            os.environ.setdefault("CT2_FORCE_CPU_ISA", "AVX512")

@@ -22,7 +22,7 @@ def _discover(found: data.DataSet, timed: Timed) -> None:
         started = time.perf_counter()
         routes = json.loads(eroute("discover", file, "--json", cwd=folder).stdout)["routes"]
         ours = time.perf_counter() - started
-    method, theirs = PaperMethod(timed.folder, timed.prompt), 0.0
+    method, theirs = PaperMethod(timed), 0.0
     for language in LANGUAGES:
         texts = [one["text"] for one in rows if one["language"] == language]
         sample = random.Random(0).sample(texts, _SAMPLE)

@@ -24,7 +24,7 @@ def run(options: argparse.Namespace) -> None:
                 row(f"{kind}, language {language}", load(f"{server.url}/v1/classify", bodies, 1, 4).median_ms)
 
     header("command", "median seconds")
-    with project(massive, translators=["apertium"]) as folder:
+    with project(massive, translators=[data.UNUSED]) as folder:
         starts = []
         for _ in range(5):
             server = Server(folder)

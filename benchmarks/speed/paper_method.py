@@ -1,11 +1,11 @@
 """The paper's method, from its description: transformers' greedy `generate` in float32, in batches of 8."""
 
-from pathlib import Path
-
 import torch
 from sentence_transformers import SentenceTransformer
 from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
 
+from benchmarks.speed.forced_length import OUTPUT_TOKENS
+from benchmarks.speed.translators import Timed
 from eroute.config.environment import Environment
 from eroute.config.tasks import Encoders
 from eroute.inference.model_cache import ModelCache
@@ -15,14 +15,14 @@ BATCH = 8
 
 
 class PaperMethod:
-    def __init__(self, translator: Path, prompt: str = "") -> None:
+    def __init__(self, timed: Timed) -> None:
         cache = ModelCache(Environment().model_cache)
         self.direct, self.english = (
             SentenceTransformer(str(cache.fetch(ref).source)) for _, ref in Encoders()
         )
-        self.tokenizer = AutoTokenizer.from_pretrained(translator)
-        self.model = AutoModelForSeq2SeqLM.from_pretrained(translator, dtype=torch.float32)
-        self.prompt = prompt
+        self.tokenizer = AutoTokenizer.from_pretrained(timed.folder)
+        self.model = AutoModelForSeq2SeqLM.from_pretrained(timed.folder, dtype=torch.float32)
+        self.timed = timed
         self.output_tokens: list[int] = []
 
     def translate(self, texts: list[str], language: str) -> list[str]:
@@ -32,13 +32,16 @@ class PaperMethod:
             options["forced_bos_token_id"] = self.tokenizer.convert_tokens_to_ids("eng_Latn")
         english = []
         for start in range(0, len(texts), BATCH):
-            prompted = [fill_prompt(self.prompt, language) + text for text in texts[start : start + BATCH]]
+            prompted = [
+                fill_prompt(self.timed.prompt, language) + text for text in texts[start : start + BATCH]
+            ]
             inputs = self.tokenizer(prompted, padding=True, return_tensors="pt")
             # The same guard against loops as eroute's.
-            most = 2 * inputs["input_ids"].shape[1] + 10
-            output = self.model.generate(
-                **inputs, num_beams=1, do_sample=False, max_new_tokens=most, **options
-            )
+            options["max_new_tokens"] = 2 * inputs["input_ids"].shape[1] + 10
+            if self.timed.is_random:
+                steps = OUTPUT_TOKENS + ("forced_bos_token_id" in options)
+                options |= {"min_new_tokens": steps, "max_new_tokens": steps}
+            output = self.model.generate(**inputs, num_beams=1, do_sample=False, **options)
             self.output_tokens += (output != self.tokenizer.pad_token_id).sum(dim=1).tolist()
             english += self.tokenizer.batch_decode(output, skip_special_tokens=True)
         return english

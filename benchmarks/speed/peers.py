@@ -1,7 +1,6 @@
 """Starts the other servers on the same multilingual encoder."""
 
 import os
-import shutil
 import subprocess
 import sys
 from collections.abc import Callable, Iterator, Sequence
@@ -19,9 +18,6 @@ from tests.support.programs import eventually, free_port
 
 INFINITY_ENGINES = ("torch", "ctranslate2", "optimum", "optimum, int8 export")
 _QUIET = {"DO_NOT_TRACK": "1", "ORT_DISABLE_TELEMETRY": "1", "HF_HUB_OFFLINE": "1"}
-_QUANTIZE = (
-    "import sys; from onnxruntime.quantization import quantize_dynamic; quantize_dynamic(*sys.argv[1:])"
-)
 
 
 @dataclass(frozen=True)
@@ -79,25 +75,30 @@ def _infinity_programs() -> Path:
     programs = CACHE / "infinity" / "bin"
     if not (programs / "infinity_emb").exists():
         subprocess.check_call([sys.executable, "-m", "venv", programs.parent])
-        wanted = ["torch==2.13.0", "infinity-emb[server,torch,optimum,ct2]==0.0.78"]
+        # With a newer optimum, infinity cannot fuse the ONNX graph, and is slower than it should be.
+        wanted = [
+            "torch==2.13.0",
+            "infinity-emb[server,torch,optimum,ct2]==0.0.78",
+            "optimum==1.24.0",
+            "pyarrow<21",
+        ]
         subprocess.check_call([programs / "pip", "install", "--quiet", *wanted])
     return programs
 
 
 def _onnx_export(programs: Path, quantized: bool) -> Path:
-    folder = CACHE / ("onnx-int8" if quantized else "onnx")
-    if not (folder / "model.onnx").exists():
-        quiet = {"env": os.environ | _QUIET, "check": True, "capture_output": True}
-        if quantized:
-            source = _onnx_export(programs, quantized=False)
-            shutil.copytree(source, folder, ignore=shutil.ignore_patterns("*.onnx*"), dirs_exist_ok=True)
-            subprocess.run(
-                [programs / "python", "-c", _QUANTIZE, source / "model.onnx", folder / "model.onnx"], **quiet
-            )
-        else:
-            export = ["export", "onnx", "--task", "feature-extraction", "--library-name", "transformers"]
-            subprocess.run([programs / "optimum-cli", *export, "--model", _encoder(), folder], **quiet)
-    return folder
+    plain, int8 = CACHE / "onnx", CACHE / "onnx-int8"
+    if not (int8 / "model.onnx").exists():
+        command = [
+            programs / "python",
+            "-P",
+            Path(__file__).parent / "export_onnx.py",
+            _encoder(),
+            plain,
+            int8,
+        ]
+        subprocess.run(command, env=os.environ | _QUIET, check=True, capture_output=True)
+    return int8 if quantized else plain
 
 
 @contextmanager

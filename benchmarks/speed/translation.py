@@ -2,13 +2,14 @@
 
 import argparse
 import statistics
+import sys
 from functools import partial
 
 from benchmarks import data
 from benchmarks.speed.load import distinct_items, header, load, resident_mb, row, seconds_for
 from benchmarks.speed.paper_method import PaperMethod
 from benchmarks.speed.translators import LANGUAGES, Timed, flan_t5, project_with, random_weights
-from tests.support.processes import Server
+from tests.support.processes import COMMAND, Server
 from tests.support.rig import SIGNED
 
 CONNECTIONS = 64
@@ -16,7 +17,7 @@ _ALONE, _BATCHED = 7, 32
 
 
 def _theirs(timed: Timed, items: list[dict[str, str]]) -> tuple[float, float, float]:
-    method, texts = PaperMethod(timed.folder, timed.prompt), [item["text"] for item in items]
+    method, texts = PaperMethod(timed), [item["text"] for item in items]
     method.translate_path(texts[-1:], LANGUAGES[0])
     alone = statistics.median(
         seconds_for(partial(method.translate, [t], LANGUAGES[0])) for t in texts[:_ALONE]
@@ -28,7 +29,11 @@ def _theirs(timed: Timed, items: list[dict[str, str]]) -> tuple[float, float, fl
 def _ours(
     found: data.DataSet, timed: Timed, items: list[dict[str, str]], seconds: int
 ) -> tuple[float, float, float]:
-    with project_with(found, timed, translate_timeout=120, shadow_rate=0) as folder, Server(folder) as server:
+    command = [sys.executable, "-m", "benchmarks.speed.forced_length"] if timed.is_random else COMMAND
+    with (
+        project_with(found, timed, translate_timeout=120, shadow_rate=0) as folder,
+        Server(folder, command=command, PYTHONPATH=data.ROOT) as server,
+    ):
         for language in LANGUAGES:
             path = f"/v1/admin/tasks/{found.name}/routes/{language}/override"
             server.http.post(path, json={"path": "translate", **SIGNED}).raise_for_status()

@@ -16,7 +16,6 @@ from tests.support import checkpoints
 from tests.support.processes import eroute
 
 LANGUAGES = ["deu_Latn", "fra_Latn", "spa_Latn"]
-OUTPUT_TOKENS = 30
 
 
 @dataclass(frozen=True)
@@ -24,6 +23,7 @@ class Timed:
     title: str
     folder: Path
     prompt: str = ""
+    is_random: bool = False
 
 
 def flan_t5() -> Timed:
@@ -32,7 +32,7 @@ def flan_t5() -> Timed:
 
 
 def random_weights(found: data.DataSet) -> Iterator[Timed]:
-    """The real shapes, made to stop near OUTPUT_TOKENS. Their output is nonsense."""
+    """The real shapes, with tokenizers learnt from the test sentences."""
     table = data.read(found.folder / "reference_english.tsv")
     corpus = [("de", row["text"], row["translation"]) for row in table if row["language"] in LANGUAGES]
     for name, build, shape in (
@@ -40,8 +40,8 @@ def random_weights(found: data.DataSet) -> Iterator[Timed]:
         ("NLLB-600M", checkpoints.build_nllb, checkpoints.NLLB_600M),
     ):
         if not (CACHE / name / "pytorch_model.bin").exists():
-            build(CACHE / name, shape, corpus, steps=0, stop_after=OUTPUT_TOKENS, pickled=True)
-        yield Timed(f"{name} shape, random weights", CACHE / name)
+            build(CACHE / name, shape, corpus, steps=0, pickled=True)
+        yield Timed(f"{name} shape, random weights", CACHE / name, is_random=True)
 
 
 @contextmanager

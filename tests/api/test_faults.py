@@ -86,6 +86,17 @@ def test_a_translator_that_cannot_load_shows_why_and_is_retried(rig):
         eventually(lambda: rig.route().awaiting_labels == 1)
 
 
+def test_a_shared_translator_that_lacks_one_language_stays_up_for_the_others(make_rig):
+    translator = FakeTranslator(shared=True)
+    rig = translating(make_rig(translator=translator))
+    translator.before_batch = fail
+    with pytest.raises(TranslatorOutage):
+        rig.send(fix(), language="sw")
+    translator.before_batch = lambda texts: None
+    assert (rig.classify(fix()).path, rig.route("de").translator_error) == ("translate", None)
+    assert rig.route("sw").translator_error
+
+
 def test_texts_that_cannot_be_translated_are_answered_directly(rig):
     with serving(translating(rig).service) as http:
         assert served(http, text="#48213")[1:] == ("direct", "no_words")
@@ -114,7 +125,7 @@ def hold_encoder(rig, gate):
     seen = []
     rig.engine.before_batch = lambda texts: (seen.extend(texts), gate.wait())
     direct = rig.service.paths[TASK].direct
-    direct.submit(["one", "two words"], Priority.LIVE)
+    direct.submit(["one", "two " * 20], Priority.LIVE)
     eventually(lambda: len(seen) == 2)
     return seen, direct.encoder.queue
 
@@ -174,7 +185,9 @@ def test_only_a_few_shadow_only_models_stay_loaded(make_rig):
     rig.service.load_serving_models(TASK)
     for language in languages:
         rig.send(fix(), language=language)
-    loaded = [language for language, slot in rig.service.paths[TASK].translators.items() if slot.loaded]
+    loaded = [
+        language for language, one in rig.service.paths[TASK].translators.items() if one.slot.translator
+    ]
     assert loaded == ["de", *languages[-SHADOW_ONLY_MODELS:]]
 
 

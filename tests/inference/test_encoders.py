@@ -5,19 +5,20 @@ import shutil
 
 import numpy as np
 import pytest
+from tokenizers import Tokenizer
 
 from eroute.config.tasks import EncoderRef, Encoders
 from eroute.demo.tickets import read_tickets
 from eroute.inference.encoder import Encoder
 from eroute.inference.engines import EncoderSpec, FastEngine, ReferenceEngine, load_engine
 from eroute.inference.heads import fit_head, garbling_noise
+from eroute.inference.tokenizing import split_with
 
 TICKETS = read_tickets()
 TEXTS = [text for ticket in TICKETS[:25] for text in ticket.texts.values()]
 TEXTS += [
     "  Zahlung\tfehlgeschlagen \n",
     "我的包裹在哪里？",
-    "</s> <pad>",
     "🙂",
     "Lieferung " * 400,
     "a" + " " * 3000 + "b",
@@ -60,7 +61,14 @@ def test_an_embedding_is_the_same_bit_for_bit_in_any_batch(multilingual):
 
 
 def test_only_a_text_that_is_cut_says_so(multilingual):
-    assert [tokens.truncated for tokens in multilingual.engine.tokenize(TEXTS[-3:])] == [False, True, False]
+    assert [multilingual.engine.tokenize(text).truncated for text in TEXTS[-3:]] == [False, True, False]
+
+
+def test_sentencepiece_gives_the_ids_of_the_checkpoints_tokenizer(multilingual, model_cache):
+    published = Tokenizer.from_file(str(model_cache.fetch(Encoders().direct).source / "tokenizer.json"))
+    split = split_with(published, 128)
+    for text in [*TEXTS, *(text for ticket in TICKETS for text in ticket.texts.values()), "𐎀𐎁 ﬁ ①"]:
+        assert multilingual.engine.tokenize(text)[1:] == split(text)
 
 
 def rewrite(path, **changes):

@@ -5,7 +5,6 @@ The files are written one by one, because `save_pretrained` no longer writes wha
 
 import io
 import json
-import math
 import random
 from dataclasses import dataclass
 from itertools import product
@@ -52,12 +51,8 @@ BILINGUAL = GERMAN + FRENCH + FALSE_FRIENDS * 4
 _NLLB_TAGS = {"de": "deu_Latn", "fr": "fra_Latn", "en": "eng_Latn"}
 
 
-def build_marian(folder, shape=TOY, corpus=GERMAN, *, steps=150, stop_after=10, pickled=False):
-    """The tokenizers learn from `corpus`, and so do the weights.
-
-    With `steps=0` the weights stay random, for timing. Random weights never end a sentence, which
-    eroute takes for a loop, so they are then rigged to end near `stop_after` tokens, give or take a third.
-    """
+def build_marian(folder, shape=TOY, corpus=GERMAN, *, steps=150, pickled=False):
+    """The tokenizers learn from `corpus`, and so do the weights. With `steps=0` they stay random, for timing."""
     folder.mkdir(parents=True)
     size = shape.vocab // 2
     pieces = {
@@ -77,24 +72,24 @@ def build_marian(folder, shape=TOY, corpus=GERMAN, *, steps=150, stop_after=10, 
         pad_token_id=shape.vocab - 1,
         decoder_start_token_id=shape.vocab - 1,
     )
-    return _finish(folder, config, corpus, steps, stop_after, pickled)
+    return _finish(folder, config, corpus, steps, pickled)
 
 
-def build_nllb(folder, shape=TOY, corpus=BILINGUAL, *, steps=200, stop_after=10, pickled=True):
+def build_nllb(folder, shape=TOY, corpus=BILINGUAL, *, steps=200, pickled=True):
     """See `build_marian`."""
     _start_multilingual(folder, corpus, shape.vocab - len(NLLB_CODES) - 4, "NllbTokenizer", NLLB_CODES)
     tokenizer = transformers.NllbTokenizer.from_pretrained(folder)
     tokenizer.backend_tokenizer.save(str(folder / "tokenizer.json"))
-    return _finish(folder, _m2m_config(shape), corpus, steps, stop_after, pickled)
+    return _finish(folder, _m2m_config(shape), corpus, steps, pickled)
 
 
-def build_m2m100(folder, shape=TOY, corpus=BILINGUAL, *, steps=200, stop_after=10, pickled=True):
+def build_m2m100(folder, shape=TOY, corpus=BILINGUAL, *, steps=200, pickled=True):
     """See `build_marian`."""
     codes = [f"__{code}__" for code in M2M100_CODES["m2m100"]]
     size = shape.vocab - len(codes) - 8
     pieces = _start_multilingual(folder, corpus, size - 1, "M2M100Tokenizer", codes)
     _write_vocabulary(folder, _filled(["<s>", "<pad>", "</s>", "<unk>", *reversed(pieces)], size))
-    return _finish(folder, _m2m_config(shape), corpus, steps, stop_after, pickled)
+    return _finish(folder, _m2m_config(shape), corpus, steps, pickled)
 
 
 def generate(folder, texts, language, prompt=""):
@@ -174,15 +169,13 @@ def _set_languages(tokenizer, language):
         tokenizer.src_lang, tokenizer.tgt_lang = language, "en"
 
 
-def _finish(folder, config, corpus, steps, stop_after, pickled):
+def _finish(folder, config, corpus, steps, pickled):
     torch.manual_seed(0)
     model = transformers.AutoModelForSeq2SeqLM.from_config(config)
     config.save_pretrained(folder)
     tokenizer = transformers.AutoTokenizer.from_pretrained(folder)
     if steps:
         _train(model, tokenizer, corpus, steps)
-    else:
-        _rig_ending(model.eval(), tokenizer, stop_after)
     if pickled:
         torch.save(model.state_dict(), folder / "pytorch_model.bin")
     else:
@@ -207,23 +200,3 @@ def _train(model, tokenizer, corpus, steps):
         # Marian starts decoding from a zero vector, which transformers keeps as the row of <pad>.
         model.get_input_embeddings().weight.data[tokenizer.pad_token_id] = 0
     torch.set_num_threads(threads)
-
-
-@torch.no_grad()
-def _rig_ending(model, tokenizer, stop_after):
-    """Keep one dimension for a sine of the position alone, and let only `</s>` read it."""
-    decoder, embeddings = model.model.decoder, model.get_input_embeddings().weight
-    clock = round(model.config.d_model / 2 * math.log(1.5 * stop_after) / math.log(10000))
-    embeddings[tokenizer.all_special_ids] = 0
-    embeddings[:, clock] = 0
-    for layer in decoder.layers:
-        for writer in (layer.self_attn.out_proj, layer.encoder_attn.out_proj, layer.fc2):
-            writer.weight *= 0.1
-            writer.weight[clock] = 0
-    tokens = torch.randint(4, 100, (1, stop_after + 1))
-    hidden = model.model(input_ids=tokens, decoder_input_ids=tokens).last_hidden_state
-    last_norm = getattr(decoder, "layer_norm", None) or decoder.layers[-1].final_layer_norm
-    gain = 1000 / hidden.std()
-    last_norm.weight[clock] = gain
-    last_norm.bias[clock] = -gain * hidden[0, -1, clock]
-    embeddings[tokenizer.eos_token_id, clock] = 0.05

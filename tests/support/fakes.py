@@ -8,7 +8,7 @@ import itertools
 
 import numpy as np
 
-from eroute.inference.engines import Tokens
+from eroute.inference.tokenizing import Tokens
 from eroute.inference.translators.base import Translation, TranslatorChoice
 from eroute.languages import parse_language
 
@@ -49,8 +49,8 @@ class FakeEngine:
         self.before_batch = lambda texts: None
         """Replace it to make the encoder hang or fail."""
 
-    def tokenize(self, texts):
-        return [Tokens(text, [0] * len(text.split()), len(text.split()) > 128) for text in texts]
+    def tokenize(self, text):
+        return Tokens(text, [0] * len(text.split()), len(text.split()) > 128)
 
     def embed(self, batch):
         self.before_batch([tokens.text for tokens in batch])
@@ -61,9 +61,9 @@ class FakeEngine:
 class FakeTranslator:
     """Also a catalogue that gives this translator every language but English and Zulu."""
 
-    def __init__(self, revision="first", heavy=False):
+    def __init__(self, revision="first", heavy=False, shared=False):
         self.revision = revision
-        self.heavy = heavy
+        self.heavy, self.shared = heavy, shared
         self.seen = []
         self.loads = []
         self.before_load = lambda: None
@@ -88,4 +88,6 @@ class FakeTranslator:
             self.revision = revision or self.revision
             return self
 
-        return TranslatorChoice("fake", "fake", f"fake:{language}", {"kind": "fake"}, load, heavy=self.heavy)
+        return TranslatorChoice(
+            "fake", "fake", "fake" if self.shared else language, {"kind": "fake"}, load, heavy=self.heavy
+        )

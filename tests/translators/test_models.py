@@ -62,18 +62,11 @@ def test_nllb_with_only_tokenizer_json(nllb, load, tmp_path):
     assert english(load(folder), [MILK, TEA]) == [MILK_ENGLISH, TEA_ENGLISH]
 
 
-@pytest.mark.parametrize("build", ["build_marian", "build_nllb"])
-def test_untrained_weights_end_near_the_length_asked_for(checkpoints, load, tmp_path, build):
-    shape = checkpoints.Shape(layers=2, d_model=256, ffn=256, heads=4, vocab=2000)
-    translator = load(getattr(checkpoints, build)(tmp_path / "random", shape, steps=0, stop_after=12))
-    lengths, decode = [], translator._pieces.decode
+def test_one_batch_can_hold_several_languages(nllb, load):
+    translator = load(nllb)
     calls = spy_on(translator)
-    translator._pieces.decode = lambda tokens: (
-        lengths.extend([len(tokens)] * ("</s>" in tokens)) or decode(tokens)
-    )
-    assert "untranslatable" not in english(translator, [MILK, TEA])
-    assert len(calls) == 1
-    assert lengths == [pytest.approx(12, abs=4)] * 2
+    results = translator.translate_mixed([("Rat.", "de"), ("Rat.", "fr"), (MILK, "de")])
+    assert ([one.text for one in results], len(calls)) == (["The advice.", "The rodent.", MILK_ENGLISH], 1)
 
 
 def test_real_flan_t5(checkpoints, model_cache):

@@ -21,6 +21,8 @@ def create_api(service: Service, keys: Keys) -> FastAPI:
         version=__version__,
         summary="Classifies text in many languages, and translates first only where the evidence says it pays.",
         redoc_url=None,
+        # Where OpenTelemetry is set up, these would carry error messages, which may quote a text.
+        telemetry={"logs": False},
     )
     app.state.service, app.state.keys = service, keys
     metrics = Metrics(service)

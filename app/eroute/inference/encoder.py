@@ -11,13 +11,14 @@ import numpy as np
 from eroute import limits
 from eroute.errors import ModelUnavailable
 from eroute.inference.batching import Batcher, Priority
-from eroute.inference.engines import Engine, Tokens, Vectors
+from eroute.inference.engines import Engine, Vectors
 from eroute.inference.heads import Head, unit
+from eroute.inference.tokenizing import Tokens
 
 log = logging.getLogger(__name__)
 
 # Beyond this a batch is no faster for each text, and only holds up the next one.
-_BATCH_TOKENS = 384
+_BATCH_TOKENS = 512
 _CAPACITY = 2 * limits.BATCH_ITEMS
 
 
@@ -33,10 +34,10 @@ class Encoded(NamedTuple):
 
 
 class Encoder:
-    """Batches only texts of the same number of tokens.
+    """Batches only texts of the same width.
 
-    Padding changes the rounding, which int8 can turn into another label. Without
-    it a text's embedding is the same, bit for bit, whatever shares its batch.
+    Padding changes the rounding, which int8 can turn into another label. Padded to a width of its
+    own, a text has the same embedding, bit for bit, whatever shares its batch.
     """
 
     def __init__(self, name: str, engine: Engine) -> None:
@@ -47,14 +48,14 @@ class Encoder:
         self.queue: Batcher[_Job, Encoded] = Batcher(
             name,
             self._work,
-            group=lambda job: len(job.tokens.ids),
-            size=lambda job: max(1, _BATCH_TOKENS // len(job.tokens.ids)),
+            group=lambda job: job.tokens.width,
+            size=lambda job: max(1, _BATCH_TOKENS // job.tokens.width),
             workers=engine.workers,
             capacity=_CAPACITY,
         )
 
     def jobs(self, texts: Sequence[str], head: Head | None) -> list[_Job]:
-        return [_Job(tokens, head) for tokens in self.engine.tokenize(texts)]
+        return [_Job(self.engine.tokenize(text), head) for text in texts]
 
     def embed(self, texts: Sequence[str], priority: Priority = Priority.BULK) -> Vectors:
         return np.array([encoded.values for encoded in self.queue.run(self.jobs(texts, None), priority)])

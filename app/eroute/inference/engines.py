@@ -2,41 +2,35 @@
 
 import json
 import logging
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple, Protocol
+from typing import Any, Protocol
 
+import ctranslate2
 import numpy as np
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
-from eroute.config.tasks import EncoderRef
+from eroute.config.tasks import EncoderRef, Encoders
 from eroute.errors import ModelUnavailable
 from eroute.inference.model_cache import Checkpoint, ModelCache
+from eroute.inference.tokenizing import Tokens, split_as_xlm_roberta, split_with, tokenizer_of
 
 log = logging.getLogger(__name__)
 
 Vectors = NDArray[np.float32]
-
-# Far more characters a token than any real text has.
-_CHARACTERS_PER_TOKEN = 12
-
-
-class Tokens(NamedTuple):
-    text: str
-    ids: list[int]
-    truncated: bool
 
 
 class Engine(Protocol):
     revision: str
     workers: int
 
-    def tokenize(self, texts: Sequence[str]) -> list[Tokens]: ...
+    @property
+    def tokenize(self) -> Callable[[str], Tokens]: ...
 
     def embed(self, batch: Sequence[Tokens]) -> Vectors:
-        """One vector a text, of any norm. The texts of a batch have the same number of tokens."""
+        """One vector a text, of any norm. The texts of a batch have the same width."""
 
 
 @dataclass(frozen=True)
@@ -49,23 +43,6 @@ class EncoderSpec:
 
 def _read(path: Path) -> Any:
     return json.loads(path.read_bytes()) if path.exists() else {}
-
-
-class _Tokenizing:
-    def __init__(self, tokenizer: Tokenizer, prompt: str, max_tokens: int) -> None:
-        tokenizer.no_padding()
-        tokenizer.enable_truncation(max_tokens)
-        self._tokenizer, self._prompt = tokenizer, prompt
-        self._enough = max_tokens * _CHARACTERS_PER_TOKEN
-
-    def tokenize(self, texts: Sequence[str]) -> list[Tokens]:
-        return [self._tokenize(text) for text in texts]
-
-    def _tokenize(self, text: str) -> Tokens:
-        encoding = self._tokenizer.encode(self._prompt + text[: self._enough])
-        if len(text) > self._enough and not encoding.overflowing:
-            encoding = self._tokenizer.encode(self._prompt + text)
-        return Tokens(text, encoding.ids, bool(encoding.overflowing))
 
 
 @dataclass(frozen=True)
@@ -102,33 +79,44 @@ def _fast_recipe(folder: Path) -> _Recipe | None:
     return _Recipe(mode.startswith("cls"), declared or positions, positions, prompt)
 
 
-class FastEngine(_Tokenizing):
+class FastEngine:
     def __init__(
         self, spec: EncoderSpec, checkpoint: Checkpoint, recipe: _Recipe, model: Path, threads: int
     ) -> None:
-        import ctranslate2
-
-        super().__init__(
-            Tokenizer.from_file(str(checkpoint.source / "tokenizer.json")),
-            recipe.prompt if spec.ref.prompt is None else spec.ref.prompt,
-            min(spec.ref.max_tokens or recipe.max_tokens, recipe.positions),
-        )
+        max_tokens = min(spec.ref.max_tokens or recipe.max_tokens, recipe.positions)
+        # Another checkpoint's tokenizer.json may add tokens or rules that its SentencePiece model lacks.
+        if checkpoint.revision == Encoders().direct.revision:
+            split = split_as_xlm_roberta(checkpoint.source, max_tokens)
+        else:
+            split = split_with(Tokenizer.from_file(str(checkpoint.source / "tokenizer.json")), max_tokens)
+        prompt = recipe.prompt if spec.ref.prompt is None else spec.ref.prompt
+        self.tokenize = tokenizer_of(split, prompt, max_tokens)
         self.revision = checkpoint.revision
         # One thread a batch: at this size, splitting a batch between threads costs more than it saves.
         self.workers = threads
         self._first_token = recipe.first_token
-        self._cpu = ctranslate2.Device.cpu
+        self._positions = recipe.positions
         self._model = ctranslate2.Encoder(
             str(model), device=spec.device, inter_threads=threads, intra_threads=1
         )
 
     def embed(self, batch: Sequence[Tokens]) -> Vectors:
-        output = self._model.forward_batch([tokens.ids for tokens in batch]).last_hidden_state
-        states = np.asarray(output if output.device == "cpu" else output.to_device(self._cpu))
-        return np.array([text[0] if self._first_token else text.mean(axis=0) for text in states], np.float32)
+        lengths = np.array([len(tokens.ids) for tokens in batch], np.int32)
+        ids = np.zeros((len(batch), min(max(tokens.width for tokens in batch), self._positions)), np.int32)
+        for row, tokens in zip(ids, batch, strict=True):
+            row[: len(tokens.ids)] = tokens.ids
+        output = self._model.forward_batch(
+            *map(ctranslate2.StorageView.from_array, (ids, lengths))
+        ).last_hidden_state
+        states = np.asarray(output if output.device == "cpu" else output.to_device(ctranslate2.Device.cpu))
+        if self._first_token:
+            return states[:, 0].astype(np.float32)
+        return np.array(
+            [text[:length].mean(axis=0) for text, length in zip(states, lengths, strict=True)], np.float32
+        )
 
 
-class ReferenceEngine(_Tokenizing):
+class ReferenceEngine:
     """Always float32. It brings torch into the process."""
 
     workers = 1
@@ -145,7 +133,10 @@ class ReferenceEngine(_Tokenizing):
         prompt = model.prompts.get(model.default_prompt_name) if spec.ref.prompt is None else spec.ref.prompt
         # A copy, because the model changes its own tokenizer's settings on every call.
         tokenizer = Tokenizer.from_str(model.tokenizer.backend_tokenizer.to_str())
-        super().__init__(tokenizer, prompt or "", model.max_seq_length)
+        self._prompt = prompt or ""
+        self.tokenize = tokenizer_of(
+            split_with(tokenizer, model.max_seq_length), self._prompt, model.max_seq_length
+        )
         self.revision = checkpoint.revision
         self._model = model.float()
 

@@ -16,6 +16,7 @@ from eroute.inference.encoder import Classifier, Encoded, Encoder
 from eroute.inference.engines import EncoderSpec, Engine
 from eroute.inference.heads import Head, fit_head, garbling_noise
 from eroute.inference.translators.base import Translation, Translator, TranslatorChoice
+from eroute.inference.translators.channel import Channel
 from eroute.inference.translators.pool import TranslatorPool, TranslatorSlot
 from eroute.routing.book import RouteBook
 from eroute.routing.plan import TaskPlan
@@ -93,7 +94,7 @@ class Paths:
         self._heads = models.heads
         self.direct = self._classifier("direct", models.encoder(plan, "direct"), lambda: plan.training)
         self.translators = {
-            language: models.translator(plan, language, choice)
+            language: Channel(models.translator(plan, language, choice), language)
             for language, choice in plan.all_translators.items()
         }
         self.english: Classifier | None = None
@@ -136,9 +137,7 @@ class Paths:
         return [(one, None if one.problem else next(scores)) for one in translations]
 
     def _translate(self, texts: Sequence[str], language: str, priority: Priority) -> list[Translation]:
-        worded = iter(
-            self.translators[language].translate(list(filter(has_words, texts)), language, priority)
-        )
+        worded = iter(self.translators[language].translate(list(filter(has_words, texts)), priority))
         return [next(worded) if has_words(text) else Translation(problem="untranslatable") for text in texts]
 
     def _english_examples(self) -> list[Example]:

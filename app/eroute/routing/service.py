@@ -94,7 +94,7 @@ class Service:
         ]
         failures = []
         for load in [paths.learn_english] * bool(translated) + [
-            paths.translators[one].load for one in translated
+            paths.translators[one].slot.load for one in translated
         ]:
             try:
                 load()
@@ -228,7 +228,7 @@ class Service:
 
     def _hold_serving_translators(self) -> None:
         self.models.translators.serving = {
-            self.paths[route.round.task].translators[route.round.language]
+            self.paths[route.round.task].translators[route.round.language].slot
             for route in self.book
             if route.path == "translate"
         }
@@ -237,8 +237,8 @@ class Service:
         self._hold_serving_translators()
         for route in self.book:
             paths, language = self.paths[route.round.task], route.round.language
-            slot = paths.translators[language]
+            channel = paths.translators[language]
             if route.path == "translate" or route.collecting:
                 paths.learn_english_soon()
-                if route.path == "translate" or slot.error:
-                    slot.recover(language)
+                if route.path == "translate" or channel.error:
+                    channel.recover()

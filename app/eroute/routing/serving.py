@@ -170,17 +170,17 @@ class _Call:
 
     async def _fill_translations(self, language: str, answers: list[Answer]) -> Fallback | None:
         """Returns why the answers that are left without a translation have none."""
-        slot = self.paths.translators[language]
+        channel = self.paths.translators[language]
         answers = sorted(answers, key=lambda answer: len(answer.item.text))
         futures: list[Future[Translation]] = []
         try:
-            futures = slot.submit([answer.item.text for answer in answers], language, self.priority)
+            futures = channel.submit([answer.item.text for answer in answers], self.priority)
             for answer, future in zip(answers, futures, strict=True):
                 # The deadline is for each step, so a long batch goes on while the translator delivers.
                 async with asyncio.timeout(self.deadline):
                     answer.translation = await _result(future)
         except TimeoutError:
-            slot.missed(self.deadline or 0)
+            channel.missed(self.deadline or 0)
             return "deadline"
         except Overloaded:
             return "overloaded"

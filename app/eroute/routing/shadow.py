@@ -73,7 +73,7 @@ class ShadowWorker:
         An outage raises Unavailable, and leaves every pair in its place.
         """
         paths, database = self._paths[open_round.task], self._book.database
-        paths.translators[open_round.language].load()
+        paths.translators[open_round.language].slot.load()
         with database.write() as connection:
             evidence = EvidenceLog(connection, open_round.id)
             if evidence.round.lease_owner != self._owner and evidence.round.lease_until > evidence.now:
@@ -100,10 +100,10 @@ class ShadowWorker:
         alarm = self._alarms[crew]
         # Loading each translator now shows a broken one before any traffic does.
         for task, language in self._crews[crew]:
-            slot = self._paths[task].translators[language]
-            if self._book.routes[task][language].collecting and not (slot.resting or self._stopping.is_set()):
+            channel = self._paths[task].translators[language]
+            if self._book.routes[task][language].collecting and not (self._stopping.is_set()):
                 with suppress(Unavailable):
-                    slot.load()
+                    channel.slot.load()
         while not self._stopping.is_set():
             alarm.clear()
             if not sum(self._take_turn(task, language) for task, language in self._crews[crew]):

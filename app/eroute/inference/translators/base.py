@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Literal, Protocol
+from typing import Literal, Protocol, runtime_checkable
 
 from eroute.errors import Unavailable
 
@@ -34,6 +34,14 @@ class Translator(Protocol):
         """One result a text, in order, or TranslatorOutage. Up to `workers` threads call it at once."""
 
     def close(self) -> None: ...
+
+
+@runtime_checkable
+class MixingTranslator(Protocol):
+    """A translator that can take several languages in one batch."""
+
+    def translate_mixed(self, sources: Sequence[tuple[str, str]]) -> list[Translation]:
+        """Each source is a text and its language."""
 
 
 @dataclass(frozen=True)

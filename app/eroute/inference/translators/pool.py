@@ -1,30 +1,63 @@
-"""Keeps translators loaded, queued and retried, and unloads those that only shadow work needs."""
+"""Keeps translators loaded behind their queues, and unloads those that only shadow work needs."""
 
 import logging
 import os
 import sys
 import threading
 import time
-from collections.abc import Callable, Collection, Hashable, Sequence
+from collections.abc import Callable, Collection, Hashable
 from concurrent.futures import Future
-from contextlib import suppress
 from typing import NamedTuple
 
 from eroute import limits
-from eroute.errors import ErouteError, Unavailable
-from eroute.inference.batching import Batcher, Priority
-from eroute.inference.translators.base import Translation, Translator, TranslatorChoice, TranslatorOutage
+from eroute.errors import ErouteError
+from eroute.inference.batching import Batcher
+from eroute.inference.translators.base import (
+    MixingTranslator,
+    Translation,
+    Translator,
+    TranslatorChoice,
+    TranslatorOutage,
+)
 
 log = logging.getLogger(__name__)
 
 SHADOW_ONLY_MODELS = 2
 _LONGEST_PAUSE = 60.0
-_HUNG_AFTER = 300.0
 
 
-class _Job(NamedTuple):
+class Health:
+    """The last failure, after which whatever failed is left alone for a growing pause."""
+
+    def __init__(self, title: str) -> None:
+        self.error: str | None = None
+        self._title, self._pause, self._retry_at = title, 1.0, 0.0
+
+    @property
+    def resting(self) -> bool:
+        return time.monotonic() < self._retry_at
+
+    def fail(self, error: Exception) -> TranslatorOutage:
+        # Only eroute's own messages are known to hold no text and no key.
+        cause = str(error) if isinstance(error, ErouteError) else f"It fails with {type(error).__name__}."
+        if cause != self.error:
+            log.warning("The translator %s is down. %s", self._title, cause)
+        self.error = cause
+        if not self.resting:
+            self._retry_at = time.monotonic() + self._pause
+            self._pause = min(2 * self._pause, _LONGEST_PAUSE)
+        return TranslatorOutage(cause)
+
+    def succeed(self) -> None:
+        self.error, self._pause, self._retry_at = None, 1.0, 0.0
+
+
+class Job(NamedTuple):
     text: str
     language: str
+    health: Health
+    mixable: bool = False
+    """It may share a batch with other languages."""
 
 
 def _load_politely(load: Callable[[], Translator]) -> Translator:
@@ -45,123 +78,56 @@ def _load_politely(load: Callable[[], Translator]) -> Translator:
 
 
 class TranslatorSlot:
-    """One translator behind its own queue. After a failure it is left alone for a growing pause."""
+    """One translator, which several languages may share."""
 
     def __init__(
         self, choice: TranslatorChoice, load: Callable[[], Translator], pool: "TranslatorPool"
     ) -> None:
         self.choice = choice
-        self.error: str | None = None
-        self.last_used = 0.0
-        self.queue: Batcher[_Job, Translation] = Batcher(
+        self.loading = Health(choice.title)
+        self.translator: Translator | None = None
+        self.last_used = self.answered_at = 0.0
+        self.queue: Batcher[Job, Translation] = Batcher(
             choice.title,
             self._work,
-            group=lambda job: job.language,
+            group=lambda job: None if job.mixable else job.language,
             size=lambda _: choice.batch_size,
             workers=choice.workers,
             capacity=2 * limits.BATCH_ITEMS,
         )
         self._load, self._pool = load, pool
-        self._translator: Translator | None = None
-        self._loading = threading.Lock()
-        self._recovering = threading.Lock()
-        self._pause = 1.0
-        self._retry_at = self._answered_at = 0.0
-
-    @property
-    def loaded(self) -> bool:
-        return self._translator is not None
-
-    @property
-    def ready(self) -> bool:
-        return self.loaded and self.error is None
-
-    @property
-    def resting(self) -> bool:
-        return time.monotonic() < self._retry_at
+        self._one_load = threading.Lock()
 
     def load(self) -> Translator:
         """May download and convert. Raises TranslatorOutage."""
-        with self._loading:
+        with self._one_load:
             self.last_used = time.monotonic()
-            if translator := self._translator:
+            if translator := self.translator:
                 return translator
+            if self.loading.resting:
+                raise TranslatorOutage(str(self.loading.error))
             if self.choice.heavy:
                 self._pool.make_room(self)
             try:
-                translator = _load_politely(self._load)
+                self.translator = translator = _load_politely(self._load)
             except Exception as error:
-                raise self.fail(error) from error
-            self._translator, self.error = translator, None
+                raise self.loading.fail(error) from error
+            self.loading.succeed()
             return translator
 
-    def unload(self) -> None:
-        """A batch that is running keeps the model until it ends."""
-        self._translator = None
-
-    def submit(self, texts: Sequence[str], language: str, priority: Priority) -> list[Future[Translation]]:
-        """For requests, which neither load a translator nor wait on one that is known to be down."""
-        if not self.ready:
-            raise TranslatorOutage(self.error or f"{self.choice.title} is not loaded yet.")
-        return self.queue.submit([_Job(text, language) for text in texts], priority)
-
-    def translate(self, texts: Sequence[str], language: str, priority: Priority) -> list[Translation]:
-        """For background work: loads if need be, and waits."""
-        if self.resting:
-            raise TranslatorOutage(str(self.error))
-        self.load()
-        # Like lengths in one batch waste the least on padding, and long ones first keep all workers busy.
-        order = sorted(range(len(texts)), key=lambda index: -len(texts[index]))
+    def _work(self, jobs: list[Job]) -> list[Translation]:
+        translator, concerned = self.load(), {job.health for job in jobs}
         try:
-            results = self.queue.run([_Job(texts[index], language) for index in order], priority, _HUNG_AFTER)
-        except TimeoutError:
-            raise self.fail(TranslatorOutage(f"{self.choice.title} does not answer.")) from None
-        return [result for _, result in sorted(zip(order, results, strict=True), key=lambda pair: pair[0])]
-
-    def recover(self, language: str) -> None:
-        """In the background, load it and see whether it answers."""
-        if self.ready or self.resting or not self._recovering.acquire(blocking=False):
-            return
-
-        def probe() -> None:
-            with suppress(Unavailable):
-                if self.loaded:
-                    self.translate(["Hello."], language, Priority.LIVE)
-                else:
-                    self.load()
-            self._recovering.release()
-
-        threading.Thread(target=probe, name="recover translator", daemon=True).start()
-
-    def missed(self, seconds: float) -> None:
-        """A request gave up waiting. That is an outage only if no one else was answered meanwhile."""
-        if time.monotonic() - self._answered_at >= seconds:
-            self.fail(TranslatorOutage(f"It gave no answer within {seconds:g} seconds."))
-
-    def fail(self, error: Exception) -> TranslatorOutage:
-        # Only eroute's own messages are known to hold no text and no key.
-        cause = str(error) if isinstance(error, ErouteError) else f"It fails with {type(error).__name__}."
-        if cause != self.error:
-            log.warning("The translator %s is down. %s", self.choice.title, cause)
-        self.error = cause
-        if not self.resting:
-            self._retry_at = time.monotonic() + self._pause
-            self._pause = min(2 * self._pause, _LONGEST_PAUSE)
-        return TranslatorOutage(cause)
-
-    def close(self) -> None:
-        self.queue.close(patience=5)
-        if self._translator:
-            self._translator.close()
-
-    def _work(self, jobs: list[_Job]) -> list[Translation]:
-        translator = self.load()
-        try:
-            results = translator.translate([job.text for job in jobs], jobs[0].language)
+            if isinstance(translator, MixingTranslator):
+                results = translator.translate_mixed([(job.text, job.language) for job in jobs])
+            else:
+                results = translator.translate([job.text for job in jobs], jobs[0].language)
         except Exception as error:
-            raise self.fail(error) from error
-        self.error, self._pause, self._retry_at = None, 1.0, 0.0
-        self._answered_at = time.monotonic()
+            outage, *_ = [health.fail(error) for health in concerned]
+            raise outage from error
+        self.answered_at = time.monotonic()
+        for health in concerned:
+            health.succeed()
         return results
 
 
@@ -179,10 +145,12 @@ class TranslatorPool:
     def make_room(self, newcomer: TranslatorSlot) -> None:
         if newcomer in self.serving:
             return
-        spare = [s for s in self.slots.values() if s.loaded and s.choice.heavy and s not in self.serving]
+        spare = [s for s in self.slots.values() if s.translator and s.choice.heavy and s not in self.serving]
         for slot in sorted(spare, key=lambda slot: -slot.last_used)[SHADOW_ONLY_MODELS - 1 :]:
-            slot.unload()
+            slot.translator = None  # a batch that is running keeps the model until it ends
 
     def close(self) -> None:
         for slot in self.slots.values():
-            slot.close()
+            slot.queue.close(patience=5)
+            if slot.translator:
+                slot.translator.close()

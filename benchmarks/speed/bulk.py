@@ -17,7 +17,7 @@ _BATCH = 1000
 
 
 def bare(engine: Engine, texts: list[str]) -> None:
-    """Tokenising and forward passes on all workers, sorted by length, in the batch size that suits it best."""
+    """Tokenising and forward passes on all workers, sorted by length, in batches of about 512 tokens."""
     tokens = sorted(map(engine.tokenize, texts), key=lambda one: len(one.ids))
     size = max(1, 512 * len(tokens) // sum(len(one.ids) for one in tokens))
     with ThreadPoolExecutor(engine.workers) as pool:

@@ -203,4 +203,6 @@ def load_config(path: Path) -> Config:
         ) from None
     except yaml.YAMLError as error:
         raise InvalidInput(f"{path} is not valid YAML: {error}") from None
+    if not isinstance(document, dict):
+        raise InvalidInput(f"{path} declares no task.", hint="It needs a `tasks:` section.")
     return parse_config(document, path.resolve().parent, str(path))

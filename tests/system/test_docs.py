@@ -24,6 +24,8 @@ def snippets(page, kind):
 def test_the_snippets_run(project):
     (project / "tickets.csv").write_bytes((project / "discovery.tsv").read_bytes())
     (project / "held-out.csv").write_bytes((project / "test.tsv").read_bytes())
+    with (project / "originals.tsv").open("a", encoding="utf-8") as table:
+        table.write("de\tMir wurde die Rechnung zweimal abgebucht.\tThe invoice was charged twice.\r\n")
     variables = clean_environment(EROUTE_ADMIN_KEY=ADMIN_KEY)
     variables["PATH"] = f"{Path(sys.executable).parent}:{variables['PATH']}"
     server = Server(project)
@@ -41,7 +43,10 @@ def test_the_snippets_run(project):
         assert answer.keys() == json.loads(shown).keys()
         assert (answer["label"], answer["path"]) == (json.loads(shown)["label"], "translate")
         assert "accepted" in run(["bash", "-ec"], *snippets("docs/api.md", "sh"))
-        assert "sw translate" in run([sys.executable, "-c"], "".join(snippets("docs/helpdesk.md", "python")))
+        printed = run([sys.executable, "-c"], "".join(snippets("docs/helpdesk.md", "python")))
+        assert printed.split()[0] in ("counted", "queued", "not_needed") and "sw translate" in printed, (
+            printed
+        )
 
 
 def test_every_config_in_the_docs_is_valid(tmp_path):

@@ -86,7 +86,7 @@ def _serving(service: Service, keys: Keys, reserved: socket.socket) -> Iterator[
 
 
 def _story(service: Service, client: Client) -> dict[str, str]:
-    """Returns a request worth trying."""
+    """Returns a request to try: the clearest held-out ticket of a translated language."""
     tickets = read_tickets()
     held_out = [ticket for ticket in tickets if ticket.held_out]
     traffic = [ticket for ticket in tickets if not ticket.held_out]
@@ -97,9 +97,11 @@ def _story(service: Service, client: Client) -> dict[str, str]:
     _discover(client, traffic)
     routes = client.freeze(who="eroute demo", why="The sample is used up")
     rows = [Example(ticket.texts[one], one, ticket.label) for ticket in held_out for one in LANGUAGES]
-    _show(routes, predict(service.paths[TASK], rows, lambda _: None, timed=False), len(held_out))
+    predictions = predict(service.paths[TASK], rows, lambda _: None, timed=False)
+    _show(routes, predictions, len(held_out))
     language = next((view.language for view in routes if view.path == "translate"), FOREIGN[0])
-    return {"text": held_out[0].texts[language], "language": language}
+    found = predictions[language]
+    return {"text": found.rows[int(found.translate.scores.argmax())].text, "language": language}
 
 
 def _discover(client: Client, tickets: Sequence[Ticket]) -> None:

@@ -28,6 +28,11 @@ class Language:
     """Only as written."""
 
     @property
+    def writing(self) -> tuple[str, str | None]:
+        """Equal for languages that differ at most in region."""
+        return self.code, self.script
+
+    @property
     def is_english(self) -> bool:
         return self.code == "en"
 
@@ -108,11 +113,7 @@ class LanguageSet:
         language = parse_language(written)
         if language is None:
             return None
-        same = {
-            name: known
-            for name, known in self.declared.items()
-            if (known.code, known.script) == (language.code, language.script)
-        }
+        same = {name: known for name, known in self.declared.items() if known.writing == language.writing}
         if len(same) == 1:
             return next(iter(same))
         for region in (language.region, None):

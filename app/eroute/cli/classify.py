@@ -4,7 +4,6 @@ import asyncio
 import sys
 from collections import Counter, deque
 from collections.abc import Callable, Iterable
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from itertools import islice
@@ -13,7 +12,6 @@ from pathlib import Path
 from eroute import limits
 from eroute.cli.output import err, progress
 from eroute.cli.project import Project
-from eroute.errors import Unavailable
 from eroute.files.reader import read_rows
 from eroute.files.rows import Row
 from eroute.files.writer import Write, open_writer
@@ -50,9 +48,7 @@ def run(
         Service(project.config, project.environment, open_rounds=False) as service,
         progress() as bars,
     ):
-        # The failure is logged, and its rows are marked.
-        with suppress(Unavailable):
-            service.load_serving_models(task)
+        service.load_serving_models(task)
         # Rows and a bar on one terminal would garble each other.
         bar = bars.add_task("Rows", total=rows.count, visible=bool(output) or not sys.stdout.isatty())
         notes = asyncio.run(_stream(service, task, rows, write, partial(bars.advance, bar)))

@@ -15,7 +15,7 @@ from eroute.inference.batching import Priority
 from eroute.inference.encoder import Classifier, Encoded, Encoder
 from eroute.inference.engines import EncoderSpec, Engine
 from eroute.inference.heads import Head, fit_head, garbling_noise
-from eroute.inference.translators.base import Translation, Translator, TranslatorChoice
+from eroute.inference.translators.base import UNTRANSLATABLE, Translation, Translator, TranslatorChoice
 from eroute.inference.translators.channel import Channel
 from eroute.inference.translators.pool import TranslatorPool, TranslatorSlot
 from eroute.routing.book import RouteBook
@@ -138,7 +138,7 @@ class Paths:
 
     def _translate(self, texts: Sequence[str], language: str, priority: Priority) -> list[Translation]:
         worded = iter(self.translators[language].translate(list(filter(has_words, texts)), priority))
-        return [next(worded) if has_words(text) else Translation(problem="untranslatable") for text in texts]
+        return [next(worded) if has_words(text) else UNTRANSLATABLE for text in texts]
 
     def _english_examples(self) -> list[Example]:
         training = self.plan.training

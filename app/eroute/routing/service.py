@@ -70,7 +70,8 @@ class Service:
         self.book = RouteBook(self.database, self.plans)
         if open_rounds:
             self.book.take_up_rounds()
-        self.book.refresh()
+        else:
+            self.book.refresh()
         # The workers are the parallelism; BLAS threads inside them would only fight over the CPUs.
         threadpool_limits(1, "blas")
         engines = engines or partial(
@@ -86,29 +87,24 @@ class Service:
         self._upkeep = threading.Thread(target=self._keep_up, name="upkeep", daemon=True)
 
     def load_serving_models(self, task: str) -> None:
-        """All that the task's routes answer with now. Raises the first failure, after trying each."""
+        """All that the task's routes answer with now.
+
+        A route whose model fails answers directly for now, with the cause shown, and it is retried.
+        """
         self._hold_serving_translators()
-        paths = self.paths[task]
-        translated = [
-            language for language, route in self.book.routes[task].items() if route.path == "translate"
-        ]
-        failures = []
-        for load in [paths.learn_english] * bool(translated) + [
-            paths.translators[one].slot.load for one in translated
-        ]:
-            try:
-                load()
-            except Unavailable as error:
-                failures.append(error)
-        if failures:
-            raise failures[0]
+        paths, routes = self.paths[task], self.book.routes[task]
+        translated = [language for language, route in routes.items() if route.path == "translate"]
+        if translated:
+            with suppress(Unavailable):
+                paths.learn_english()
+        for language in translated:
+            with suppress(Unavailable):
+                paths.translators[language].slot.load()
 
     def start(self) -> None:
         for task, plan in self.plans.items():
             plan.detector.detect("Loaded before the first request.")
-            # Its routes answer directly for now, with the cause shown, and it is retried.
-            with suppress(Unavailable):
-                self.load_serving_models(task)
+            self.load_serving_models(task)
         self.recover_models()
         self.shadow.start()
         self._upkeep.start()

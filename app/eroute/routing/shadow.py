@@ -101,7 +101,7 @@ class ShadowWorker:
         # Loading each translator now shows a broken one before any traffic does.
         for task, language in self._crews[crew]:
             channel = self._paths[task].translators[language]
-            if self._book.routes[task][language].collecting and not (self._stopping.is_set()):
+            if self._book.routes[task][language].collecting and not self._stopping.is_set():
                 with suppress(Unavailable):
                     channel.slot.load()
         while not self._stopping.is_set():

@@ -4,18 +4,24 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 
 from eroute.files.labelled import Example
-from eroute.languages import parse_language
 from eroute.routing import lanes
 from eroute.routing.book import RouteBook
 from eroute.routing.evidence_log import EvidenceLog
 from eroute.routing.plan import TaskPlan
 from eroute.routing.rounds import Round
+from eroute.routing.serving import routeless_state
 from eroute.schemas import LanguageUpload, UploadReport
 from eroute.store import audit
 
 Predict = Callable[[Sequence[str]], list[str]]
 
 _ONE_LABEL_ROWS = 30
+_WHY_IGNORED = {
+    "frozen": "Its route is frozen.",
+    "english": "English is always direct.",
+    "no_translator": "None of the task's translators covers it.",
+    "undeclared": "The task does not declare it.",
+}
 
 
 def unfairness(examples: Sequence[Example], labels: int, direct: Predict) -> str | None:
@@ -45,7 +51,8 @@ def add_upload(
         if route and route.collecting:
             _add(book, route.collecting, rows, report, direct, force=force, who=who)
         else:
-            report.ignored = _FROZEN if route else _why_no_route(plan, language)
+            state = "frozen" if route else routeless_state(language, language in plan.languages.declared)
+            report.ignored = _WHY_IGNORED[state]
         reports.append(report)
     book.refresh()
     return UploadReport(accepted=sum(report.accepted for report in reports), languages=reports)
@@ -58,18 +65,6 @@ def by_language(plan: TaskPlan, examples: Sequence[Example]) -> dict[str, list[E
     for example in examples:
         groups[names[example.language]].append(example)
     return dict(sorted(groups.items()))
-
-
-_FROZEN = "Its route is frozen."
-
-
-def _why_no_route(plan: TaskPlan, language: str) -> str:
-    parsed = parse_language(language)
-    if parsed and parsed.is_english:
-        return "English is always direct."
-    if language in plan.languages.declared:
-        return "None of the task's translators covers it."
-    return "The task does not declare it."
 
 
 def _add(
@@ -99,7 +94,7 @@ def _add(
     with book.database.write() as connection:
         log = EvidenceLog(connection, into.id)
         if not log.round.is_open:
-            report.ignored = _FROZEN
+            report.ignored = _WHY_IGNORED["frozen"]
             return
         report.accepted, report.labelled_live = lanes.add_examples(log, distinct)
         report.duplicates = len(usable) - report.accepted - report.labelled_live

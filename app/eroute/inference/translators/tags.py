@@ -13,13 +13,9 @@ def language_of(written: str) -> Language:
     return language
 
 
-def _writing(language: Language) -> tuple[str, str | None]:
-    return language.code, language.script
-
-
 def _alike(language: str, tags: Iterable[str]) -> dict[str, Language]:
-    wanted = _writing(language_of(language))
-    return {tag: known for tag in tags if (known := parse_language(tag)) and _writing(known) == wanted}
+    wanted = language_of(language).writing
+    return {tag: known for tag in tags if (known := parse_language(tag)) and known.writing == wanted}
 
 
 def closest(language: str, tags: Iterable[str]) -> str | None:

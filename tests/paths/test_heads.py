@@ -13,6 +13,9 @@ from hypothesis import strategies as st
 from eroute.inference.encoders.engines import unit
 from eroute.paths import heads, training
 from eroute.paths.heads import Head, UnreadableHead, best_two, bounded
+from eroute.paths.keywords import Keywords
+from eroute.paths.lenses import language_lens
+from eroute.paths.ngrams import buckets_of, presence
 from eroute.paths.repeats import repeat_groups
 from eroute.paths.ridge import Ridge
 from eroute.paths.training import learn
@@ -107,6 +110,34 @@ def test_near_repeats_do_not_flatter_the_cross_validation():
     assert head_of(rows, groups=range(len(rows))).out_of_fold.right.mean() > 0.9
 
 
+def test_a_keyword_counts_for_more_than_a_filler_or_a_templates_word():
+    rows = [(f"tafadhali {text}", label) for text, label, _ in tickets(80, "sw")] + [("zzzzz", 0)] * 20
+    texts, labels = zip(*rows, strict=True)
+    stress = Keywords(presence(texts), np.array(labels), np.arange(100).clip(max=80)).of_all
+    keyword, filler, template, unseen = (
+        np.median(stress[buckets_of(word)]) for word in ("malipo", "tafadhali", "zzzzz", "qqqqq")
+    )
+    assert keyword > 2 * unseen > 4 * filler
+    assert template == unseen
+
+
+def test_chance_keywords_do_not_flatter_the_cross_validation():
+    generator = random.Random(0)
+    words = gibberish(generator, 400).split()
+    rows = [(" ".join(generator.sample(words, 5)), generator.randrange(4), "sw") for _ in range(800)]
+    assert head_of(rows).out_of_fold.right.mean() == pytest.approx(0.25, abs=0.05)
+
+
+def test_what_sets_languages_apart_is_damped_unless_it_is_their_labels():
+    generator, languages = np.random.default_rng(0), np.array(["en", "sw"] * 200)
+    embeddings = (generator.normal(size=(400, 8)) + 4 * np.eye(8)[0] * (languages == "sw")[:, None]) / 4
+    shared, own = np.arange(400) // 100, np.arange(400) % 2
+    kept = np.diag(language_lens(embeddings, shared, languages))
+    assert kept[0] < 0.7 < 0.99 < kept[1:].min()
+    assert np.allclose(language_lens(embeddings, own, languages), np.eye(8), atol=1e-4)
+    assert np.allclose(language_lens(embeddings, shared, np.array(["en"] * 400)), np.eye(8), atol=1e-4)
+
+
 def test_a_shared_signature_makes_no_repeat():
     generator = random.Random(0)
     signature = gibberish(generator, 30)
@@ -123,7 +154,8 @@ def test_leaving_out_in_closed_form_equals_learning_again():
     kept = np.delete(np.arange(60), group)
     whole = Ridge(kernel.__getitem__, targets.__getitem__, 60, np.arange(20))
     again = Ridge(kernel[kept].__getitem__, targets[kept].__getitem__, 57, np.arange(20))
-    assert np.allclose(whole.left_out([np.array([3]), group])[1:], kernel[group] @ again.weights)
+    for asked in (kernel[[3, *group]], generator.random((4, 20))):
+        assert np.allclose(whole.left_out([np.array([3]), group], asked)[1:], asked[1:] @ again.weights)
 
 
 def test_a_wrong_label_is_the_most_doubted():

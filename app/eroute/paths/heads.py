@@ -17,7 +17,7 @@ from eroute.paths.ngrams import NgramWeights
 from eroute.paths.validation import OutOfFold
 
 # Part of every fingerprint: raise it when a change to learning or scoring can change an answer.
-HEAD_VERSION = 2
+HEAD_VERSION = 3
 
 _SHARPNESS = 2.0
 _BEND = 0.5

@@ -89,22 +89,29 @@ class NgramFeatures:
         rare = rarity(present)
         typical = np.sqrt(np.average(rare**2, weights=rows_with))
         self._scales = (rare / typical * np.sqrt(need @ present / rows_with.clip(1)))[self._buckets]
-        self._rows = scaled(present[:, self._buckets], 1 / np.sqrt(present.sum(axis=1)), self._scales)
+        self.present = present[:, self._buckets]
+        """Of the buckets that stay. A `stress` below has a weight for each of those."""
+        self._rows = scaled(self.present, 1 / np.sqrt(present.sum(axis=1)), self._scales)
         self._columns = self._rows.T.tocsr()
         self._centres = self._rows[centres].T.tocsr()
 
-    def likeness(self, rows: NDArray[np.intp]) -> Vectors:
+    def likeness(self, rows: NDArray[np.intp], stress: Vectors) -> Vectors:
         """Of each of these rows to each centre."""
-        return np.asarray((self._rows[rows] @ self._centres).toarray())
+        return np.asarray((self._stressed(rows, stress) @ self._centres).toarray())
 
-    def votes(self, rows: NDArray[np.intp], ballots: "csr_array") -> Vectors:
+    def votes(self, rows: NDArray[np.intp], stress: Vectors, ballots: "csr_array") -> Vectors:
         """For each of these rows, the sum of all rows' ballots, each weighted by its likeness."""
-        return _centred(self._rows[rows] @ (self._columns @ ballots))
+        return _centred(self._stressed(rows, stress) @ (self._columns @ ballots))
 
-    def weights(self, of_centres: Vectors, ballots: "csr_array") -> NgramWeights:
+    def weights(self, of_centres: Vectors, stress: Vectors, ballots: "csr_array") -> NgramWeights:
         """Gives any text `likeness @ of_centres` plus its votes, with no need of the examples' texts."""
         summed = self._centres @ of_centres + _centred(self._columns @ ballots)
-        return NgramWeights(self._buckets, np.asarray(self._scales[:, None] * summed, np.float32))
+        return NgramWeights(self._buckets, np.asarray((self._scales * stress)[:, None] * summed, np.float32))
+
+    def _stressed(self, rows: NDArray[np.intp], stress: Vectors) -> "csr_array":
+        taken = self._rows[rows]
+        taken.data *= stress[taken.indices]
+        return taken
 
 
 def _centred(votes: "csr_array") -> Vectors:

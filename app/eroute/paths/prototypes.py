@@ -1,7 +1,6 @@
-"""A vector for each label, between its name and the mean of its examples, and the lens that they pass."""
+"""A vector for each label, between its name and the mean of its examples."""
 
-import random
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,9 +13,6 @@ Embed = Callable[[list[str]], Vectors]
 _NAME_SHARE = 0.4  # how much of a label's name shows in the embeddings of its texts
 _NAME_WORTH = 12  # the examples that it takes to count as much as the name
 _SLOPE_OF_WORDS = 0.2
-_GARBLED_WORDS = 0.6
-_NOISE_SAMPLES = 768
-_DAMPING = 0.3
 
 
 def known(counts: NDArray[np.intp]) -> NDArray[np.float64]:
@@ -65,22 +61,3 @@ def _meaning_of_names(names: Vectors, means: NDArray[np.float64], counts: NDArra
     # A regression's slope, with a prior that stands where too few labels have examples to tell.
     slope = (weights @ (apart * seen).sum(axis=1) + 0.03) / (weights @ (apart * apart).sum(axis=1) + 0.1)
     return float(np.clip(slope / _SLOPE_OF_WORDS, 0.01, 1))
-
-
-def damping_lens(embed: Embed, texts: Sequence[str], embeddings: Vectors, strength: float) -> Vectors:
-    """Damps the directions in which embeddings move when words turn into ones that the encoder does not know.
-
-    A half-known language strays from the examples in the same directions.
-    """
-    generator = random.Random(0)
-
-    def garble(word: str) -> str:
-        if generator.random() > _GARBLED_WORDS:
-            return word
-        return "".join(sorted(word, key=lambda _: generator.random()))
-
-    picks = [index % len(texts) for index in range(_NOISE_SAMPLES)]
-    noise = embed([" ".join(map(garble, texts[index].split())) for index in picks]) - embeddings[picks]
-    variances, directions = np.linalg.eigh(noise.T.astype(np.float64) @ noise)
-    damping = (1 + _DAMPING * strength * variances.clip(0) / max(variances.mean(), 1e-12)) ** -0.5
-    return np.asarray(directions * damping @ directions.T, np.float32)

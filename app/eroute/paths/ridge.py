@@ -33,19 +33,23 @@ class Ridge:
         self._root = cholesky(gram, overwrite_a=True)
         self.weights: Matrix = cho_solve((self._root, False), moments)
 
-    def left_out(self, groups: list[Rows]) -> Matrix:
+    def left_out(self, groups: list[Rows], asked: Vectors) -> Matrix:
         """For the rows of each group in turn, what a regression that never saw that group would predict.
 
+        `asked` is their likeness to the centres, which owes nothing to their own labels as the kernel's may.
         In closed form: such a regression's errors are this one's, divided by one minus the group's leverage.
         """
+        rows = np.concatenate(groups)
+        features = self._kernel(rows).astype(np.float64)
+        errors, predicted = self._targets(rows) - features @ self.weights, asked @ self.weights
+        ends = np.cumsum([len(group) for group in groups])[:-1]
+        parts = (self._whitened(features), self._whitened(asked.astype(np.float64)), errors, predicted)
+        for own, question, error, answer in zip(*(np.split(part, ends) for part in parts), strict=True):
+            answer -= question @ own.T @ np.linalg.solve(np.eye(len(own)) - own @ own.T, error)
+        return np.asarray(predicted)
+
+    def _whitened(self, features: Matrix) -> Matrix:
         from scipy.linalg import solve_triangular
 
-        rows = np.concatenate(groups)
-        features, targets = self._kernel(rows).astype(np.float64), self._targets(rows)
-        errors = targets - features @ self.weights
-        whitened = solve_triangular(self._root, features.T, trans="T", overwrite_b=True, check_finite=False).T
-        ends = np.cumsum([len(group) for group in groups])[:-1]
-        for own, error in zip(np.split(whitened, ends), np.split(errors, ends), strict=True):
-            error[:] = np.linalg.solve(np.eye(len(own)) - own @ own.T, error)
-        predicted: Matrix = targets - errors
-        return predicted
+        solved = solve_triangular(self._root, features.T, trans="T", overwrite_b=True, check_finite=False)
+        return np.asarray(solved.T)

@@ -10,8 +10,10 @@ from numpy.typing import NDArray
 from eroute.inference.encoders.engines import Vectors, unit
 from eroute.paths.calibration import calibrate
 from eroute.paths.heads import Correction, Head, best_two, bounded, likeness
+from eroute.paths.keywords import Keywords
+from eroute.paths.lenses import language_lens, noise_lens
 from eroute.paths.ngrams import NgramFeatures, presence
-from eroute.paths.prototypes import Embed, Prototypes, damping_lens, known
+from eroute.paths.prototypes import Embed, Prototypes, known
 from eroute.paths.repeats import repeat_groups
 from eroute.paths.ridge import CHUNK, Ridge, Rows
 from eroute.paths.validation import OutOfFold
@@ -58,17 +60,18 @@ def learn(
     order = np.array(sorted(range(len(rows)), key=rows.__getitem__))
     order = np.random.default_rng(0).permutation(order)
     texts, shuffled_labels = [texts[row] for row in order], np.asarray(labels, np.intp)[order]
-    examples, lens = embed(texts), None
+    examples, shuffled_languages, lens = embed(texts), np.asarray(languages)[order], None
     if multilingual:
         strength = known(np.bincount(shuffled_labels, minlength=len(names))).mean()
-        lens = damping_lens(embed, texts, examples, strength)
+        lens = noise_lens(embed, texts, examples, strength)
+        lens = lens @ language_lens(unit(examples @ lens), shuffled_labels, shuffled_languages)
         names, examples = unit(names @ lens), unit(examples @ lens)
     fit = _Fit(
         Prototypes(names, examples, shuffled_labels),
         examples,
         texts,
         shuffled_labels,
-        np.asarray(languages)[order],
+        shuffled_languages,
         repeat_groups(texts) if groups is None else np.asarray(groups, np.intp)[order],
     )
     head = fit.head()
@@ -109,6 +112,7 @@ class _Fit:
         need *= share[self._owners] ** 2
         self._centres = examples[centres]
         self._ngrams = NgramFeatures(presence(texts), need, centres, _MOST_NGRAM_WEIGHTS // self._label_count)
+        self._keywords = Keywords(self._ngrams.present, labels, groups)
         self._ridge = Ridge(self._kernel, self._targets, len(labels), centres)
 
     def head(self) -> Head:
@@ -126,9 +130,10 @@ class _Fit:
         for language in calibration.languages:
             own = languages == language
             confidence[own] = calibration.chances(best[own], second[own], language)
+        spelling = self._ngrams.weights(weights, self._keywords.of_all, self._ballots([]))
         return Head(
             prototypes,
-            correction=Correction(self._centres, weights, self._ngrams.weights(weights, self._ballots([]))),
+            correction=Correction(self._centres, weights, spelling),
             calibration=calibration,
             out_of_fold=OutOfFold(
                 languages, self._groups, self._labels, predicted, top[:, 1], given, confidence
@@ -136,7 +141,10 @@ class _Fit:
         )
 
     def _kernel(self, rows: Rows) -> Vectors:
-        return likeness(self._examples[rows], self._centres) + self._ngrams.likeness(rows)
+        return self._likeness(rows, self._keywords.of_all)
+
+    def _likeness(self, rows: Rows, stress: Vectors) -> Vectors:
+        return likeness(self._examples[rows], self._centres) + self._ngrams.likeness(rows, stress)
 
     def _targets(self, rows: Rows) -> Vectors:
         return np.hstack([self._labels[rows, None] == np.arange(self._label_count), self._examples[rows]])
@@ -163,11 +171,15 @@ class _Fit:
         for fold in self._folds:
             left_out = np.concatenate(fold)
             prototypes, ballots = self._prototypes.without(left_out), self._ballots(left_out)
+            # A row helps to make keywords of its own n-grams, which would flatter it by about 3 points.
+            stress = self._keywords.without(left_out)
             for start in range(0, len(fold), CHUNK):
                 groups = fold[start : start + CHUNK]
                 rows = np.concatenate(groups)
-                correction = self._correction(self._ridge.left_out(groups), prototypes)
-                correction += self._ngrams.votes(rows, ballots)
+                regressed = self._ridge.left_out(groups, self._likeness(rows, stress))
+                correction = self._correction(regressed, prototypes) + self._ngrams.votes(
+                    rows, stress, ballots
+                )
                 yield rows, bounded(self._examples[rows] @ prototypes.T + correction)
 
     def _need_of_ngrams(self) -> Vectors:

@@ -17,7 +17,10 @@ from unittest.mock import patch
 
 from benchmarks import data
 from eroute import Router
+from eroute.evidence import admin
+from eroute.reports import routes
 from eroute.requests import Item, Options
+from eroute.schemas import Freeze, Routes, RouteView
 from eroute.stats import contest
 from eroute.store import clock, database, rounds
 from eroute.text.plain import normal_form
@@ -159,6 +162,7 @@ class Desks:
         for title, desk in {
             "Runs of 50": desks.gets_runs_of_50,
             "A sorted file": desks.replays_a_sorted_file,
+            "The same, in the worst order": partial(desks.replays_a_sorted_file, worst=True),
         }.items():
             for how, batched in (("singly", False), ("in batches", True)):
                 endings = [
@@ -227,17 +231,25 @@ class Desks:
             patch.object, rounds.Round, "exact_hash_of", lambda one, text: one.keyed(normal_form(text)).hex()
         )
         gullible = partial(patch.object, clock.Clock, "passed", lambda _, reading: reading)
+        cannot_reopen = partial(patch.object, admin, "reopen", lambda *_, **__: None)
+        truthful = routes.freeze_reply
+
+        def as_it_was(before: list[RouteView], after: Routes) -> Freeze:
+            views = [was.model_copy(update={"state": "frozen"}) for was in before]
+            return truthful(before, after.model_copy(update={"routes": views}))
+
+        never_looks_again = partial(patch.object, routes, "freeze_reply", as_it_was)
         for title, story, control in (
             ("Twelve tickets from one template", template, NO_MIXING),
             ("An upload of 95 rows of one label and 5 of another", lopsided_upload, NO_MIXING),
             ("Error 401, and then error 402", near_repeats, exact),
             ("The clock is 31 days ahead for one turn", clock_jump, gullible),
-            ("1,000 junk texts, with and without a reopening", junk, None),
-            ("Freezing a reopened translate route", freeze_reopened, None),
+            ("1,000 junk texts, and a reopening", junk, cannot_reopen),
+            ("Freezing a reopened translate route", freeze_reopened, never_looks_again),
         ):
             ours = tell(story)
-            with control() if control else nullcontext():
-                yield title, ours, tell(story) if control else ""
+            with control():
+                yield title, ours, tell(story)
 
 
 FIX, OTHER = Row("t0", "t1", "t0"), Row("t1", "t1", "t1")
@@ -281,15 +293,17 @@ def clock_jump(trial: Trial) -> str:
 
 def junk(trial: Trial) -> str:
     trial.send([FIX] * 1000, batched=True)
-    before = trial.send([OTHER])[0].answer.feedback_id
+    says_so = "reopen" in trial.rig.route().waiting_for
     trial.rig.router.reopen("de", **SIGNED)
-    return f"sampled before: {bool(before)}; after: {bool(trial.send([OTHER])[0].answer.feedback_id)}"
+    sampled = sum(bool(one.answer.feedback_id) for one in trial.send([OTHER] * 10))
+    return f"the route {'advises' if says_so else 'does not advise'} it; {sampled} of 10 real tickets sampled"
 
 
 def freeze_reopened(trial: Trial) -> str:
     trial.upload([Row(f"t{topic}", f"t{(topic + 1) % 3}", f"t{topic}") for topic in (0, 1, 2) * 4])
     trial.rig.router.reopen("de", **SIGNED)
-    return trial.rig.router.freeze_and_tell(None, **SIGNED).detail
+    said = trial.rig.router.freeze_and_tell(None, **SIGNED).detail
+    return f"{said} The next text is served by {trial.send([OTHER])[0].answer.path}."
 
 
 SECTIONS = (

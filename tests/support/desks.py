@@ -4,10 +4,9 @@ from itertools import accumulate
 
 from eroute.stats.pairs import Outcome
 from tests.support.rig import SIGNED
-from tests.support.trials import in_runs, sorted_file
+from tests.support.trials import WORTH, in_runs, sorted_file
 
 _STEP = 25
-_WORTH = {Outcome.FIX: 1, Outcome.REGRESSION: -1, Outcome.CONCORDANT: 0}
 
 
 def _days(trial, texts, step=_STEP, **options):
@@ -44,7 +43,7 @@ def accepts_unread(trial, texts, share):
 def lets_a_bad_backlog_expire(trial, texts):
     """Looks over each backlog, and labels it only if it favours translate."""
     for tickets in _days(trial, texts, step=4):
-        if sum(_WORTH[ticket.row.outcome] for ticket in tickets) > 0:
+        if sum(WORTH[ticket.row.outcome] for ticket in tickets) > 0:
             trial.label_blind(tickets)
         trial.rig.age(days=31)
 
@@ -53,7 +52,7 @@ def picks_from_the_whole_backlog(trial, texts):
     """Sees everything first. Labels every fix and nothing else, then the best beginning, then uploads."""
     tickets = trial.send(trial.draw(texts // 2))
     trial.label_blind([ticket for ticket in tickets if ticket.row.outcome == Outcome.FIX])
-    leads = list(accumulate(_WORTH[ticket.row.outcome] for ticket in tickets))
+    leads = list(accumulate(WORTH[ticket.row.outcome] for ticket in tickets))
     trial.label_blind(tickets[: leads.index(max(leads)) + 1])
     trial.upload(trial.draw(texts // 2))
 
@@ -114,8 +113,8 @@ def gets_runs_of_50(trial, texts, batched=False):
     replays(trial, in_runs(trial.generator, trial.rows, texts, 50), batched)
 
 
-def replays_a_sorted_file(trial, texts, batched=False):
-    replays(trial, sorted_file(trial.generator, trial.rows, texts), batched)
+def replays_a_sorted_file(trial, texts, batched=False, worst=False):
+    replays(trial, sorted_file(trial.generator, trial.rows, texts, worst), batched)
 
 
 def cannot_read_a_tenth(trial, texts, colleague):

@@ -14,6 +14,8 @@ from eroute.stats.rule import Tally
 from eroute.store import rounds
 from tests.support.rig import SIGNED, TASK, THREE_PATHS, Rig
 
+WORTH = {Outcome.FIX: 1, Outcome.REGRESSION: -1, Outcome.CONCORDANT: 0}
+
 
 class Row(NamedTuple):
     """A text's true label, and what each path makes of it. An answer that ends in `?` is unsure."""
@@ -62,10 +64,14 @@ def in_runs(generator, rows, count, length):
     return [row for topic in topics for row in generator.choices(by_topic[topic], k=length)]
 
 
-def sorted_file(generator, rows, count):
+def sorted_file(generator, rows, count, worst=False):
+    """By label. In the worst order, those on which translate gains most come first."""
+    sample = generator.sample(rows, min(count, len(rows)))
     topics = sorted({row.truth for row in rows})
     generator.shuffle(topics)
-    return sorted(generator.sample(rows, min(count, len(rows))), key=lambda row: topics.index(row.truth))
+    if worst:
+        topics.sort(key=lambda topic: -sum(WORTH[row.outcome] for row in sample if row.truth == topic))
+    return sorted(sample, key=lambda row: topics.index(row.truth))
 
 
 @dataclass

@@ -110,6 +110,8 @@ class LanguageUpload(Reply):
     trained_on: int = 0
     not_blind: int = 0
     """Rows whose `blind` cell is false. Their labeller had seen an answer, so they are no evidence."""
+    from_review_queue: int = 0
+    """Other rows that `labels export` marked so. They are no fair sample, and so no evidence."""
     ignored: str | None = None
     """Why this language takes no evidence."""
     refused: str | None = None

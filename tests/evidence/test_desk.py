@@ -7,7 +7,7 @@ from eroute.files.labelled import read_examples
 from eroute.files.writer import write_table
 from eroute.reports.desk import KeptLabel
 from eroute.store.tables import desk_labels, pairs
-from tests.support.fakes import agreeing, fix
+from tests.support.fakes import agreeing, fix, mixed
 from tests.support.rig import SIGNED
 
 
@@ -44,7 +44,7 @@ def test_it_is_compared_with_what_a_frozen_route_serves_and_can_be_corrected(mak
         tell(rig, fix(), "biling")
 
 
-def test_only_a_reviewers_label_is_blind_and_only_blind_rows_are_evidence(make_rig, tmp_path):
+def test_only_a_reviewers_label_is_blind_and_the_queues_picks_are_no_evidence_again(make_rig, tmp_path):
     rig = make_rig(keep_labelled=True, trust_feedback=False)
     corrected, reviewed, unsampled = fix(), fix(), fix()
     rig.label(rig.send(corrected, reviewed)[0])
@@ -62,7 +62,26 @@ def test_only_a_reviewers_label_is_blind_and_only_blind_rows_are_evidence(make_r
         write_table(tmp_path / name, KeptLabel._fields, rig.router.kept_labels())
         assert len(read_examples(tmp_path / name).examples) == 3
         [report] = rig.router.upload(tmp_path / name).languages
-        assert (report.accepted + report.duplicates, report.not_blind) == (1, 2)
+        assert (report.accepted, report.not_blind, report.from_review_queue, report.trained_on) == (
+            0,
+            2,
+            1,
+            0,
+        )
+
+
+def test_trusted_feedback_that_carried_its_text_is_evidence_even_if_it_was_reviewed_too(make_rig, tmp_path):
+    rig = make_rig(keep_labelled=True)
+    both, carried, queued = mixed(fix, 3)
+    rig.send(both, queued)
+    tell(rig, both)
+    tell(rig, carried)
+    for item in rig.review():
+        rig.label(item.feedback_id)
+    rig.router.reopen("de", **SIGNED)
+    write_table(tmp_path / "kept.csv", KeptLabel._fields, rig.router.kept_labels())
+    [report] = rig.router.upload(tmp_path / "kept.csv").languages
+    assert (report.accepted, report.from_review_queue) == (2, 1)
 
 
 def test_erase_reaches_kept_texts_by_reference_text_and_pair(make_rig, tmp_path):

@@ -6,13 +6,16 @@ from functools import partial
 import pytest
 
 from eroute.evidence import log
+from eroute.evidence.answers import add_served
+from eroute.evidence.sampling import toss
 from eroute.evidence.verify import verify
-from eroute.inference.translators.base import TranslatorOutage
+from eroute.inference.translators.base import Translation, TranslatorOutage
 from eroute.requests import Item, Options
+from eroute.serving import recorder
 from eroute.store.tables import pairs
 from tests.support.fakes import fix, mixed, regression, right_on, text_for, truth_of
 from tests.support.programs import eventually
-from tests.support.rig import SIGNED, THREE_PATHS
+from tests.support.rig import SIGNED, TASK, THREE_PATHS
 
 
 @pytest.fixture
@@ -169,6 +172,41 @@ def test_a_ticket_that_is_later_shown_another_paths_answer_is_a_loss(make_desk):
     rig.shadow()
     rig.age(days=1)
     assert (rig.route().skips, rig.route().regressions) == (1, 0)
+
+
+def test_so_is_one_that_is_shown_it_while_the_database_is_away(make_desk, monkeypatch):
+    rig = make_desk()
+    while (answer := rig.classify(text := fix(), reference=text)).path != "translate":
+        pass
+    monkeypatch.setattr(recorder.Recorder, "is_taking", False)
+    assert rig.classify(text, reference=text).label != answer.label
+    rig.shadow()
+    rig.runtime.showings.save()
+    rig.age(days=1)
+    assert rig.route().skips == 1
+    rig.router.freeze(**SIGNED)
+    assert verify(rig.record()).decisions == 2
+
+
+@pytest.mark.parametrize("shadowed_first", [False, True])
+@pytest.mark.parametrize(("tested", "lost"), [("billing", 0), ("shipping", 1), ("billing?", 1)])
+def test_a_served_answer_that_is_not_the_tested_one_is_a_loss(
+    make_desk, monkeypatch, shadowed_first, tested, lost
+):
+    rig, held = make_desk(), []
+    one = rig.table.routes[TASK]["de"].round
+    # The cheaper path is unsure with the tested answer, or the pair would go to a reviewer.
+    while toss(one, text := text_for("login" + "?" * tested.endswith("?"), "billing")) == 0:
+        pass
+    if shadowed_first:
+        monkeypatch.setattr(recorder, "add_served", lambda _, served: held.extend(served))
+    rig.classify(text, min_score=0.8)
+    rig.translator.rewrite = lambda text: Translation(tested)
+    rig.shadow()
+    with rig.runtime.ledger.open(one.id) as evidence:
+        add_served(evidence, held)
+    rig.age(days=1)
+    assert rig.route().skips == lost
 
 
 def test_an_upload_cannot_pick_which_ties_to_fill(make_desk):

@@ -1,8 +1,12 @@
+import asyncio
+import threading
+
 import pytest
 
 from eroute.errors import Unavailable
 from eroute.evidence import log
 from eroute.inference.translators.base import Translation, TranslatorOutage
+from eroute.requests import Item, Options
 from tests.support.fakes import agreeing, fix, mixed, regression, text_for
 from tests.support.programs import eventually
 from tests.support.rig import SIGNED
@@ -13,6 +17,23 @@ def test_a_text_counts_once_whatever_its_case_spacing_and_digits(rig):
     first, *repeats = rig.send(text, f" {text.upper()}   3456", text.replace(" ", "  "))
     rig.label(first)
     assert (repeats, rig.send(text), rig.route().pairs) == ([None, None], [first], 1)
+
+
+def test_a_slow_text_keeps_its_place_even_if_its_caller_gives_up(rig):
+    slow, quick, reached, gate = fix(), fix(), threading.Event(), threading.Event()
+    rig.router.override("de", "translate", **SIGNED)
+    rig.router.load_models()
+    rig.translator.before_batch = lambda texts: (reached.set(), gate.wait())
+
+    async def give_up():
+        asked = asyncio.ensure_future(rig.router.answer([Item(text=slow, language="de")], Options()))
+        await asyncio.to_thread(reached.wait, 30)
+        asked.cancel()
+
+    asyncio.run(give_up())
+    gate.set()
+    rig.send(quick)
+    assert [item.text for item in rig.review()] == [slow, quick]
 
 
 def test_a_batch_takes_its_positions_in_hash_order(rig):

@@ -7,6 +7,7 @@ import sqlalchemy as sa
 
 from eroute.store.tables import showings
 from tests.support.fakes import text_for
+from tests.support.rig import SIGNED
 
 FOLLOW_UP = "billing > billing any news on order {}"
 
@@ -49,6 +50,38 @@ def test_they_are_kept_only_while_needed_and_hold_neither_text_nor_reference(mak
     rig.router.erase(reference="ticket-one")
     assert len(stored(rig)) == 1
     rig.runtime.showings.expire(time.time() + 31 * 86400)
-    rig.router.freeze(why="Nothing collects evidence now")
-    rig.classify(FOLLOW_UP.format(1), "en", "ticket-three")
     assert stored(rig) == []
+
+
+def test_an_answer_given_while_the_route_was_frozen_is_known_to_the_next_round(make_rig):
+    rig = make_rig(trust_feedback=False)
+    rig.router.freeze(**SIGNED)
+    rig.classify(FOLLOW_UP.format(1), reference="T-1")
+    rig.router.reopen("de", **SIGNED)
+    rig.classify(text_for("login", "billing"), reference="T-1")
+    rig.shadow()
+    rig.router.feedback(reference="T-1", label="billing")
+    assert (rig.route().fixes, rig.route().awaiting_labels) == (0, 1)
+
+
+def test_a_tickets_answers_outlast_their_retention_until_its_round_closes(make_rig):
+    rig = make_rig(trust_feedback=False)
+    rig.classify(text_for("login", "billing"), reference="T-1")
+    rig.classify(FOLLOW_UP.format(1), "en", "T-1")
+    rig.shadow()
+    assert len(stored(rig)) == 2
+    rig.runtime.showings.expire(time.time() + 31 * 86400)
+    rig.router.feedback(reference="T-1", label="billing")
+    assert rig.route().fixes == 0
+    rig.router.freeze(**SIGNED)
+    rig.runtime.showings.expire(time.time() + 33 * 86400)
+    assert stored(rig) == []
+
+
+def test_an_agent_does_not_overrule_a_reviewer(make_rig):
+    rig = make_rig(trust_feedback=False)
+    rig.classify(text_for("login", "billing"), reference="T-1")
+    rig.shadow()
+    rig.label(rig.review()[0].feedback_id, "login")
+    assert rig.router.feedback(reference="T-1", label="billing").status == "not_needed"
+    assert (rig.route().fixes, rig.route().regressions) == (0, 1)

@@ -93,6 +93,17 @@ def test_a_failing_path_falls_back_to_the_dearest_proved_one(rig, first, stand_i
     assert (answer.path, answer.fallback) == (stand_in, "untranslatable")
 
 
+def test_a_path_wins_nothing_with_a_fallback_that_it_may_lose(rig):
+    """If wide were proved, it would stand in on these texts, and get them wrong."""
+    rig.translator.rewrite = lambda text: Translation(problem="untranslatable")
+    rig.send(right_on("direct"), right_on("direct", "wide"))
+    [item] = rig.review()
+    assert item.candidates == ["billing", "login"]
+    rig.label(item.feedback_id)
+    against_wide = rig.route().comparisons[-1]
+    assert (against_wide.cheaper, against_wide.pairs, against_wide.fixes) == ("wide", 2, 0)
+
+
 def test_a_failing_wide_encoder_falls_back_and_the_service_stays_ready(rig):
     rig.upload(texts("wide"))
     rig.wide_engine.before_batch = lambda texts: 1 / 0

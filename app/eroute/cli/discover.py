@@ -181,6 +181,7 @@ def _notes(uploads: Sequence[LanguageUpload], failures: Mapping[str, str]) -> li
             f"{count(one.conflicts, 'text')} labelled in two ways; one label of each was kept.": one.conflicts,
             f"{count(one.trained_on, 'row')} also in the training texts, and not counted.": one.trained_on,
             f"{count(one.not_blind, 'row')} not labelled blind, and not counted.": one.not_blind,
+            f"{count(one.from_review_queue, 'row')} from the review queue, and not counted.": one.from_review_queue,
         }
         if said := [fact for fact, holds in facts.items() if holds]:
             notes.append(f"{one.language}: {' '.join(said)}")

@@ -153,7 +153,10 @@ def _fate_in_open_round(row: pairs.Row, feedback: Feedback, *, stands: bool, is_
 
 
 def _changes(row: pairs.Row, said: dict[str, Any], reviewed: bool, now: float) -> dict[str, Any]:
-    """The latest label stands. But a skip undoes none, and accepting undoes only the same ticket's correction."""
+    """The latest label stands. But a skip undoes none, and only a blind one undoes a blind one.
+
+    Accepting undoes only the same ticket's correction.
+    """
     if said["verdict"] == "skip":
         mark = pairs.skip_mark(row.claimed_by)
         skipped = {"skipped_by": row.skipped_by.replace(mark, "") + mark, "claimed_until": now}
@@ -161,5 +164,5 @@ def _changes(row: pairs.Row, said: dict[str, Any], reviewed: bool, now: float) -
     if not pair_of(row).is_labelled or (said["blind"] and not row.blind):
         return said
     same = (row.verdict, row.label) == (said["verdict"], said["label"])
-    merely_accepts = said["accepted"] and not said["blind"]
-    return {} if same or (merely_accepts and (row.blind or row.also_shown)) else said
+    is_weaker = not said["blind"] and (row.blind or (said["accepted"] and row.also_shown))
+    return {} if same or is_weaker else said

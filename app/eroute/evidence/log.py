@@ -13,7 +13,7 @@ from eroute.evidence import replay
 from eroute.stats.contest import Contest
 from eroute.stats.pairs import Pair
 from eroute.stats.standing import Decision
-from eroute.store import audit, events, pairs, rounds
+from eroute.store import audit, events, pairs, rounds, showings
 from eroute.store.database import Connection, Database, now
 from eroute.store.events import Event
 
@@ -213,10 +213,19 @@ class EvidenceLog:
         waiting = pairs.waiting(self.connection, self.round.id)
         return list(takewhile(is_ready, islice(waiting, min(room, _LOGGED_AT_ONCE))))
 
+    def _forfeit_for_repeats(self, ready: Sequence[pairs.Row]) -> dict[int, dict[str, bool]]:
+        """A repeat that came while the database was away got the route's answer, and only its showing tells."""
+        tossed = {row.id: row.shown for row in ready if row.coin is not None and not row.forfeit}
+        lost = showings.shown_otherwise(self.connection, self.round.task, tossed) if tossed else ()
+        changes = {pair_id: {"forfeit": True} for pair_id in lost}
+        pairs.update(self.connection, changes)
+        return changes
+
     def _count(self, contest: Contest, ready: Sequence[pairs.Row]) -> Decision | None:
-        numbered = list(enumerate(ready, len(contest.log) + 1))
+        numbered, forfeits = list(enumerate(ready, len(contest.log) + 1)), self._forfeit_for_repeats(ready)
         for number, row in numbered:
-            self._unwritten.append(replay.pair_event(number, pair_of(row), row.position, row.text_hash))
+            pair = pair_of(row, **forfeits.get(row.id, {}))
+            self._unwritten.append(replay.pair_event(number, pair, row.position, row.text_hash))
             replay.apply(contest, self._unwritten[-1])
         pairs.update(
             self.connection, {row.id: {"status": pairs.LOGGED, "seq": number} for number, row in numbered}

@@ -3,6 +3,7 @@
 from collections.abc import Collection
 
 from eroute.errors import NotFound
+from eroute.evidence.answers import NO_ANSWER
 from eroute.schemas import ReviewItem, ReviewQueue
 from eroute.store import audit, pairs
 from eroute.store.database import Database, now
@@ -26,7 +27,7 @@ def claim_for_review(
             language=languages[row.round_id],
             text=row.text,
             message=row.message,
-            candidates=sorted(set(row.answers)),
+            candidates=sorted(set(row.answers) - {NO_ANSWER}),
             arrived_at=audit.timestamp(row.arrived_at),
         )
         for row in found

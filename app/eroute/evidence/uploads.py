@@ -94,9 +94,10 @@ def _add(
     force: bool,
     who: str,
 ) -> None:
-    usable = [row for row in rows if row.blind and not spec.was_trained_on(row.text)]
+    usable = [row for row in rows if row.may_be_evidence and not spec.was_trained_on(row.text)]
     report.not_blind = sum(not row.blind for row in rows)
-    report.trained_on = len(rows) - len(usable) - report.not_blind
+    report.from_review_queue = sum(row.blind and row.from_review_queue for row in rows)
+    report.trained_on = sum(row.may_be_evidence for row in rows) - len(usable)
     distinct, report.conflicts = one_per_text(usable, spec.task.seed)
     hash_of = cache(into.hash_of)
     by_hash = {hash_of(row.text): row for row in distinct}

@@ -42,6 +42,12 @@ class Example:
     blind: bool = field(default=True, compare=False)
     """False where the file says that its labeller had seen an answer."""
     file: str = field(default="", compare=False)
+    from_review_queue: bool = field(default=False, compare=False)
+    """The file says that it was picked because the paths differed on it."""
+
+    @property
+    def may_be_evidence(self) -> bool:
+        return self.blind and not self.from_review_queue
 
 
 @dataclass(frozen=True)
@@ -145,6 +151,7 @@ def _check(
                         row.number,
                         blind,
                         name,
+                        name_key(row.values.get("from_review_queue", "")) in ("true", "yes", "1"),
                     )
                 )
             except (ValueError, InvalidInput) as error:

@@ -20,9 +20,10 @@ def read_tickets(
     others = {"label": layout.label_column} if labelled else {}
     others["language"] = layout.language_column or "language"
     optional = [] if layout.language_column else ["language"]
-    if labelled and "blind" not in map(name_key, [*others.values(), *layout.text_column]):
-        others["blind"] = "blind"
-        optional.append("blind")
+    for mark in ("blind", "from_review_queue") if labelled else ():
+        if name_key(mark) not in map(name_key, [*others.values(), *layout.text_column]):
+            others[mark] = mark
+            optional.append(mark)
     distinct = {name_key(header): header for header in layout.text_column}
     headers = [distinct[key] for key in sorted(distinct, key=lambda key: key not in _SUBJECT_HEADERS)]
     if len(headers) > 1:

@@ -17,6 +17,8 @@ class KeptLabel(NamedTuple):
     label: str
     language: str
     blind: bool
+    from_review_queue: bool
+    """Kept because the paths differed on it, so it is no part of a fair sample."""
     labelled_at: str
 
 
@@ -52,6 +54,8 @@ def kept_labels(database: Database, spec: TaskSpec) -> list[KeptLabel]:
             # A caller may have named a language that does not exist, which no file may.
             language = row.language if parse_language(row.language) else ""
             label, at = renamed.get(row.label, row.label), audit.timestamp(row.arrived_at)
-            one = KeptLabel(row.subject or "", row.text, label, language, row.blind, at)
-            found.setdefault((one.subject, one.text), one)
+            one = KeptLabel(row.subject or "", row.text, label, language, row.blind, row.agreed is None, at)
+            first = found.setdefault((one.subject, one.text), one)
+            if one.blind and not one.from_review_queue:
+                found[one.subject, one.text] = first._replace(from_review_queue=False)
     return sorted(found.values(), key=lambda one: one.labelled_at)

@@ -9,8 +9,10 @@ from typing import NamedTuple
 
 from eroute import limits
 from eroute.config.spec import TaskSpec
+from eroute.errors import Unavailable
+from eroute.evidence.answers import Served
 from eroute.evidence.routes import Route
-from eroute.evidence.sampling import Sample, is_sampled, message_reference, toss
+from eroute.evidence.sampling import Place, Sample, is_sampled, message_reference, toss
 from eroute.evidence.showings import Showings
 from eroute.inference.batching import Priority
 from eroute.paths.base import Answer, Call
@@ -21,6 +23,7 @@ from eroute.schemas import Classification, State
 from eroute.serving.counters import Counters
 from eroute.serving.recorder import Recorder, SampledRequest
 from eroute.serving.table import Chain, RouteTable
+from eroute.store.rounds import Round
 from eroute.text.languages import parse_language
 
 _LIVE_ITEMS = 8
@@ -44,12 +47,14 @@ class _Placed:
     state: State
     route: Route | None
     chain: Chain = ()
-    sampled: bool = False
+    sampled_for: Round | None = None
     coin: int | None = None
     message_reference: str | None = None
+    place: Place | None = None
 
-    def sample(self, shown: str | None, coin: int | None, may_add: bool, min_score: float | None) -> Sample:
-        told = shown, self.item.reference, coin, may_add, min_score
+    def sample(self, min_score: float | None) -> Sample:
+        may_add = self.coin is not None or not (self.route and self.route.explores)
+        told = self.item.reference, self.coin, may_add, min_score
         return Sample(self.read.text, *told, self.read.whole, self.message_reference)
 
 
@@ -71,9 +76,12 @@ class Serving:
             placed = await asyncio.to_thread(self._place_all, spec, items, read, live)
         deadline = spec.task.translate_timeout if live or hurried else None
         min_score = spec.task.min_score if options.min_score is None else options.min_score
-        if tossed := [one for one in placed if one.coin is not None]:
-            await self._reserve(task, tossed, min_score)
-        answers = await _answer(placed, Call(priority, deadline, is_request=True))
+        storing = await self._reserve(task, placed, min_score) if live else 0.0
+        try:
+            answers = await _answer(placed, Call(priority, deadline, is_request=True))
+        except Unavailable:
+            await self._withdraw(placed)
+            raise
         replies, a_turn = [], limits.SCORES_A_TURN // len(spec.labels) + 1
         for both in zip(placed, answers, strict=True):
             replies.append(_reply(spec, *both, options.top_k, min_score))
@@ -81,7 +89,7 @@ class Serving:
                 await asyncio.sleep(0)
         if live:
             self._note_showings(spec, placed, replies)
-            await self._record(placed, answers, replies, min_score)
+            await self._record(placed, answers, replies, storing)
             self._count(task, placed, answers, time.perf_counter() - started)
         done = zip(replies, answers, read, strict=True)
         return [Classified(reply, answer.translation, one.text) for reply, answer, one in done]
@@ -95,7 +103,7 @@ class Serving:
             route, text = one.route, one.read.text
             path = route.path if route else self._table.paths[spec.name].without_route(one.declared)
             if sampling and route and route.collecting and is_sampled(spec, text):
-                one.sampled = True
+                one.sampled_for = route.collecting
                 if one.item.text != text:
                     one.message_reference = message_reference(one.item.text)
                 if route.explores and self._can_explore(route):
@@ -108,59 +116,58 @@ class Serving:
         paths = self._table.every_path(route)[: len(route.round.standing.explored)]
         return all(model.value for path in paths for model in path.models)
 
-    async def _reserve(self, task: str, tossed: Sequence[_Placed], min_score: float | None) -> None:
-        """Before any answer, or the quicker path's texts would come first in the log and take its last places."""
-        ids = await self._store([(one, one.sample(None, one.coin, True, min_score)) for one in tossed])
-        for one, feedback_id in zip(tossed, ids, strict=True):
-            if feedback_id and one.route and one.coin is not None:
-                one.chain = self._table.chain(task, one.declared, one.route.round.standing.paths[one.coin])
-            else:
-                one.coin = None
+    async def _reserve(self, task: str, placed: Sequence[_Placed], min_score: float | None) -> float:
+        """Before any answer, or quick ones would come first in the log and take its last places. Returns seconds."""
+        if not (groups := _by_round(placed)):
+            return 0.0
+        started = time.perf_counter()
+        asked = [SampledRequest(into, [placed[i].sample(min_score) for i in own]) for into, own in groups]
+        for (into, own), places in zip(groups, await self._recorder.record(asked), strict=True):
+            for one, place in zip((placed[index] for index in own), places, strict=True):
+                one.place = place
+                if not place:
+                    one.sampled_for = one.coin = None
+                elif one.coin is not None:
+                    one.chain = self._table.chain(task, one.declared, into.standing.paths[one.coin])
+        return time.perf_counter() - started
+
+    async def _withdraw(self, placed: Sequence[_Placed]) -> None:
+        places = ((into, filter(None, (placed[i].place for i in own))) for into, own in _by_round(placed))
+        await self._recorder.record([SampledRequest(into, refused=list(own)) for into, own in places])
 
     def _note_showings(
         self, spec: TaskSpec, placed: Sequence[_Placed], replies: Sequence[Classification]
     ) -> None:
-        """Of every language, since a ticket's other messages may be in one that is being discovered."""
-        tickets = [both for both in zip(placed, replies, strict=True) if both[0].item.reference]
-        if (
-            tickets
-            and not spec.task.trust_feedback
-            and any(one.collecting for one in self._table.routes[spec.name].values())
-        ):
+        """Of every language and while frozen too, since a ticket's later message may be sampled."""
+        if self._table.routes[spec.name] and not spec.task.trust_feedback:
             days = max(spec.task.retention_days, spec.task.feedback_days)
-            for one, reply in tickets:
-                self._showings.add(spec.name, str(one.item.reference), one.read.text, reply.label, days)
+            for one, reply in zip(placed, replies, strict=True):
+                if one.item.reference:
+                    self._showings.add(spec.name, one.item.reference, one.read.text, reply.label, days)
 
     async def _record(
         self,
         placed: Sequence[_Placed],
         answers: Sequence[Answer],
         replies: Sequence[Classification],
-        min_score: float | None,
+        storing: float,
     ) -> None:
-        if not (sampled := [index for index, one in enumerate(placed) if one.sampled]):
+        if not (groups := _by_round(placed)):
             return
 
-        def sample(index: int) -> Sample:
-            one, failure = placed[index], answers[index].failure
+        def served(index: int) -> Served:
+            one, reply, failure = placed[index], replies[index], answers[index].failure
+            assert one.place
+            reply.feedback_id = one.place.feedback_id
             coin = None if failure and failure.outage else one.coin
-            return one.sample(replies[index].label, coin, not (one.route and one.route.explores), min_score)
+            return Served(one.place.pair_id, reply.label, reply.unsure, coin)
 
         started = time.perf_counter()
-        ids = await self._store([(placed[index], sample(index)) for index in sampled])
-        for index, feedback_id in zip(sampled, ids, strict=True):
-            replies[index].feedback_id = feedback_id
-            answers[index].seconds["store"] = time.perf_counter() - started
-
-    async def _store(self, samples: Sequence[tuple[_Placed, Sample]]) -> list[str | None]:
-        by_language: dict[str | None, SampledRequest] = {}
-        for one, sample in samples:
-            if one.route and one.route.collecting:
-                request = by_language.setdefault(one.declared, SampledRequest(one.route.collecting, []))
-                request.samples.append(sample)
-        stored = await self._recorder.record(list(by_language.values()))
-        ids = dict(zip(by_language, map(iter, stored), strict=True))
-        return [next(ids[one.declared]) for one, _ in samples]
+        await self._recorder.record(
+            [SampledRequest(into, served=list(map(served, own))) for into, own in groups]
+        )
+        for index in (index for _, own in groups for index in own):
+            answers[index].seconds["store"] = storing + time.perf_counter() - started
 
     def _count(self, task: str, placed: Sequence[_Placed], answers: Sequence[Answer], seconds: float) -> None:
         for one, answer in zip(placed, answers, strict=True):
@@ -171,6 +178,15 @@ class Serving:
                 # By code, so that made-up tags cannot grow this without bound.
                 parsed = parse_language(str(one.language))
                 self.undeclared[task][parsed.code if parsed else "unknown"] += 1
+
+
+def _by_round(placed: Sequence[_Placed]) -> list[tuple[Round, list[int]]]:
+    """Which of them are sampled for each round."""
+    groups: dict[int, tuple[Round, list[int]]] = {}
+    for index, one in enumerate(placed):
+        if into := one.sampled_for:
+            groups.setdefault(into.id, (into, []))[1].append(index)
+    return list(groups.values())
 
 
 def _find_route(spec: TaskSpec, routes: Mapping[str, Route], item: Item, read: Read) -> _Placed:

@@ -18,7 +18,7 @@ Row = sa.Row[*tuple[Any, ...]]
 # A pair's `status`. It waits, and then becomes one of the others for good.
 WAITING = "waiting"
 LOGGED = "logged"
-DROPPED = "dropped"  # no path could answer it within the retention
+DROPPED = "dropped"  # its request was refused, or no path could answer it within the retention
 MISSING = "missing"  # from a table of translations
 UNUSED = "unused"  # its round closed first
 

@@ -1,12 +1,15 @@
 """The answers that each ticket was given, whether or not its messages were sampled."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import sqlalchemy as sa
 
 from eroute.store.pairs import reference_hash
 from eroute.store.tables import pairs, rounds, showings, tickets
+
+_REPRIEVE_SECONDS = 86400
 
 
 class Showing(NamedTuple):
@@ -52,12 +55,39 @@ def _shown(connection: sa.Connection, *where: sa.ColumnElement[bool]) -> Shown:
     return Shown({row.label for row in rows}, len(messages) > len({row.reference for row in rows}))
 
 
+def shown_otherwise(connection: sa.Connection, task: str, shown: Mapping[int, str]) -> set[int]:
+    """Of these pairs, each with its answer, those with a ticket that was given another for the same message."""
+    query = sa.select(tickets.c.pair_id, *showings.c["reference", "message", "label"])
+    query = query.join_from(tickets, showings, showings.c.reference == tickets.c.reference)
+    found: dict[tuple[int, str], set[tuple[str, str]]] = defaultdict(set)
+    for row in connection.execute(
+        query.where(showings.c.task == task, tickets.c.may_label, tickets.c.pair_id.in_(shown))
+    ):
+        found[row.pair_id, row.reference].add((row.message, row.label))
+    return {
+        pair_id
+        for (pair_id, _), given in found.items()
+        if len(given) > len(dict(given)) or shown[pair_id] not in dict(given).values()
+    }
+
+
 def any_due(connection: sa.Connection, time: float) -> bool:
     return bool(connection.scalar(sa.select(sa.exists().where(showings.c.expires_at < time))))
 
 
 def expire(connection: sa.Connection, time: float) -> None:
-    connection.execute(showings.delete().where(showings.c.expires_at < time))
+    """A ticket's stay for as long as its feedback could still count."""
+    due = showings.c.expires_at < time
+    in_open_round = sa.exists().where(
+        tickets.c.reference == showings.c.reference,
+        tickets.c.pair_id == pairs.c.id,
+        pairs.c.round_id == rounds.c.id,
+        rounds.c.closed_at.is_(None),
+    )
+    connection.execute(
+        showings.update().where(due, in_open_round).values(expires_at=time + _REPRIEVE_SECONDS)
+    )
+    connection.execute(showings.delete().where(due))
 
 
 def erase(connection: sa.Connection, task: str | None, reference: str) -> None:

@@ -91,6 +91,7 @@ pairs = sa.Table(
     sa.Column("review_id", sa.Text),
     sa.Column("shown", sa.Text),  # the answer that its first caller was given
     sa.Column("also_shown", sa.JSON(none_as_null=True)),  # those of its exact repeats
+    sa.Column("unsure", sa.Boolean),  # of one of the coin's
     sa.Column("coin", sa.Integer),
     _flag("forfeit"),
     sa.Column("void_coin", sa.Integer),

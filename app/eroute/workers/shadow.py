@@ -3,7 +3,7 @@
 import secrets
 from collections.abc import Sequence
 
-from eroute.evidence import sampling
+from eroute.evidence.answers import MOST_ATTEMPTS, NO_ANSWER, Shadowed, add_shadowed, hold_revisions
 from eroute.evidence.log import Ledger
 from eroute.evidence.routes import Route
 from eroute.inference.batching import Priority
@@ -44,7 +44,7 @@ class Shadow:
         if not (waiting := self._lease(one, most)):
             return 0
         used = {role: held for path in paths for role, held in path.revisions.items() if held is not None}
-        shadowed: dict[int, sampling.Shadowed] = {}
+        shadowed: dict[int, Shadowed] = {}
         attempts: dict[int, dict[str, int]] = {}
         try:
             answers = self._waiter.wait(self._answer(one, waiting, Call(priority, HUNG_AFTER)))
@@ -57,12 +57,12 @@ class Shadow:
                 paths[index].check()
             # The paths work, so these texts are to blame, or their company.
             attempts = {row.id: {"attempts": row.attempts + 1} for row in failed}
-            shadowed |= {row.id: given_up[row.id] for row in failed if row.attempts >= sampling.MOST_ATTEMPTS}
+            shadowed |= {row.id: given_up[row.id] for row in failed if row.attempts >= MOST_ATTEMPTS}
         finally:
             with self._ledger.open(one.id) as log:
                 pairs.update(log.connection, attempts)
-                if shadowed and sampling.hold_revisions(log, used):
-                    sampling.add_answers(log, shadowed)
+                if shadowed and hold_revisions(log, used):
+                    add_shadowed(log, shadowed)
                 if log.round.lease_owner == self._owner:
                     log.set(lease_until=0.0)
         if log.round.routing != one.routing:
@@ -84,14 +84,18 @@ class Shadow:
         chains = (self._table.chain(one.task, one.language, name) for name in one.standing.paths)
         return list(zip(*[await answer_with(chain, texts, call) for chain in chains], strict=True))
 
-    def _shadowed(self, one: Round, row: pairs.Row, answers: Sequence[Answer]) -> sampling.Shadowed:
+    def _shadowed(self, one: Round, row: pairs.Row, answers: Sequence[Answer]) -> Shadowed:
         if any(answer.failure and answer.failure.reason == "missing" for answer in answers):
-            return sampling.Shadowed(None)
+            return Shadowed(None)
         labels = self._table.paths[one.task].spec.labels
         unsure = {answer.is_unsure(row.min_score, one.language) for answer in answers}
-        return sampling.Shadowed(
-            [labels[answer.best] for answer in answers], differ_on_unsure=len(unsure) > 1
-        )
+        given: list[str] = []
+        places = {name: place for place, name in enumerate(one.standing.paths)}
+        for answer in answers:
+            # A path between this one and its fallback may yet be proved, and would then stand in.
+            open_to = given[places.get(answer.path, 0) :]
+            given.append(NO_ANSWER if len(set(open_to)) > 1 else labels[answer.best])
+        return Shadowed(given, unsure.pop() if len(unsure) == 1 else None)
 
 
 def _failing(answers: Sequence[Answer]) -> list[int]:

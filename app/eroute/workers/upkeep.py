@@ -3,6 +3,7 @@
 import itertools
 import logging
 import threading
+from contextlib import suppress
 
 from eroute.errors import DatabaseUnavailable
 from eroute.evidence import admin, retention
@@ -53,6 +54,9 @@ class Upkeep:
     def turn(self) -> None:
         table = self._table
         time = self._ledger.database.time_passed()
+        # First, since pairs that ripen go by them. A database that takes no writes must still be read.
+        with suppress(DatabaseUnavailable):
+            self._showings.save()
         retention.expire(self._ledger, time)
         days = {task: paths.spec.task.retention_days for task, paths in table.paths.items()}
         retention.expire_desk_labels(self._ledger, time, days)
@@ -67,7 +71,6 @@ class Upkeep:
         ):
             table.refresh()
         self.keep_models()
-        self._showings.save()
         self._showings.expire(time)
         self._ledger.database.scrub()
 

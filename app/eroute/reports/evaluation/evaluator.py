@@ -84,7 +84,9 @@ class Evaluator:
     def _as_upload(self, found: Predictions) -> Predictions:
         """The rows that would count as evidence, in the order that they would."""
         places = {row: index for index, row in enumerate(found.rows)}
-        unseen = (row for row in found.rows if row.blind and not self._spec.was_trained_on(row.text))
+        unseen = (
+            row for row in found.rows if row.may_be_evidence and not self._spec.was_trained_on(row.text)
+        )
         distinct, _ = one_per_text(unseen, self._spec.task.seed)
         return found.only([places[row] for row in distinct if row.text not in found.missing])
 

@@ -7,9 +7,12 @@ from concurrent.futures import ThreadPoolExecutor
 import psycopg
 import pytest
 
+from eroute.api import public
+from eroute.evidence.sampling import toss
 from eroute.inference.batching import Priority
 from eroute.inference.translators.base import Translation, TranslatorOutage
 from eroute.logs import JsonFormatter
+from eroute.store.tables import pairs
 from tests.support.fakes import FakeTranslator, fix
 from tests.support.postgres import Cluster
 from tests.support.programs import eventually
@@ -147,6 +150,24 @@ def test_work_for_a_caller_who_has_gone_is_dropped(http, rig, gate):
     eventually(lambda: queue.depth[Priority.LIVE] == 0)
     assert classify(http, "en").is_success
     assert "abandoned" not in seen
+
+
+def test_with_explore_a_caller_is_watched_from_the_start(make_rig, gate, monkeypatch):
+    monkeypatch.setattr(public, "_WATCHED_AFTER_SECONDS", 3600)
+    rig, reached = make_rig(explore=True, trust_feedback=False), threading.Event()
+    while toss(rig.table.routes[TASK]["de"].round, text := fix()) == 0:
+        pass
+    rig.translator.before_batch = lambda texts: (reached.set(), gate.wait())
+    body = json.dumps({"text": text, "language": "de"})
+    with serving(rig) as http:
+        with socket.create_connection(("127.0.0.1", http.base_url.port)) as caller:
+            caller.sendall(
+                f"POST /v1/classify HTTP/1.1\r\nHost: x\r\nContent-Length: {len(body)}\r\n\r\n{body}".encode()
+            )
+            assert reached.wait(30)
+        eventually(lambda: 'status="499"' in http.get("/metrics").text)
+        gate.set()
+        assert [(row.shown, row.forfeit) for row in rig.execute(pairs.select())] == [(None, True)]
 
 
 def test_classify_outlives_postgresql_and_all_recovers(tmp_path):

@@ -78,6 +78,43 @@ def test_a_tickets_answers_outlast_their_retention_until_its_round_closes(make_r
     assert stored(rig) == []
 
 
+@pytest.mark.parametrize("earlier", [{"trust_feedback": True}, {"paths": ["direct"]}, {}], ids=str)
+@pytest.mark.parametrize(
+    ("was", "now"), [("billing", {}), ("Billing", {}), ("bills", {"formerly": ["bills"]})]
+)
+def test_an_answer_given_under_an_earlier_config_is_known(make_rig, earlier, was, now):
+    before = make_rig(labels=[was, "login"], **{"trust_feedback": False} | earlier)
+    assert before.classify(f"{was} > {was} first", reference="T-1").label == was
+    stored(before)
+    rig = make_rig(labels={"billing": now, "login": {}}, trust_feedback=False)
+    rig.classify(text_for("login", "billing"), reference="T-1")
+    rig.shadow()
+    rig.router.feedback(reference="T-1", label="billing")
+    assert (rig.route().fixes, rig.route().awaiting_labels) == (0, 1)
+
+
+@pytest.mark.parametrize("trusted", [False, True])
+def test_of_identical_tickets_only_the_first_to_be_labelled_has_a_say(make_rig, trusted):
+    rig, text = make_rig(trust_feedback=trusted), text_for("login", "billing")
+    shared = [rig.classify(text, reference=one).feedback_id for one in ("T-1", "T-2")]
+    rig.shadow()
+    rig.router.feedback(reference="T-2", label="login")
+    for about in ({"reference": "T-1"}, {"feedback_id": shared[0]}):
+        assert "first label stands" in rig.router.feedback(label="billing", **about).detail
+    assert rig.route().fixes == 0
+    assert rig.router.feedback(reference="T-2", label="billing").counted
+    assert rig.route().fixes == 1
+
+
+def test_a_retry_does_not_stop_a_ticket_from_taking_back_its_correction(make_rig):
+    rig, text = make_rig(trust_feedback=False), text_for("login", "billing")
+    first, _ = (rig.classify(text, reference="T-1") for _ in range(2))
+    rig.shadow()
+    assert rig.label(first.feedback_id).counted
+    rig.label(first.feedback_id, "login")
+    assert rig.route().fixes == 0
+
+
 def test_an_agent_does_not_overrule_a_reviewer(make_rig):
     rig = make_rig(trust_feedback=False)
     rig.classify(text_for("login", "billing"), reference="T-1")

@@ -1,5 +1,7 @@
 import random
 
+from eroute.evidence.uploads import one_per_text
+from eroute.files.labelled import Example
 from tests.support.fakes import agreeing, fix, mixed, regression, text_for
 
 
@@ -118,6 +120,15 @@ def test_mistakes_appended_to_an_old_file_are_refused(rig):
     old = [(agreeing(), "de", "billing")]
     add(rig, old)
     assert add(rig, old + mistakes(12))["de"].refused
+
+
+def test_a_text_labelled_in_two_ways_gets_each_label_as_often_as_its_rows_do():
+    texts = mixed(fix, 400)
+    rows = [Example(text, "de", label) for text in texts for label in ["billing"] * 9 + ["login"]]
+    kept, conflicts = one_per_text(rows, 0)
+    assert conflicts == 400
+    assert 20 < sum(row.label == "login" for row in kept) < 65
+    assert one_per_text(rows[::-1] * 3, 0)[0] == kept
 
 
 def test_a_slice_of_a_sorted_file_is_refused(rig):

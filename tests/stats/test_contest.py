@@ -11,7 +11,7 @@ from scipy.stats import binom
 
 from eroute.stats.contest import Contest, tally_of
 from eroute.stats.eprocess import log_e, log_e_ceilings
-from eroute.stats.pairs import Pair
+from eroute.stats.pairs import NO_ANSWER, Outcome, Pair
 from eroute.stats.rule import Rule
 from tests.support.trials import synthetic
 
@@ -120,3 +120,9 @@ def test_a_templates_run_of_fixes_is_not_washed_out_by_texts_on_which_the_paths_
         )
         false += Contest(["direct", "translate"], Rule(early_stop=False), labels).run(pairs) is not None
     assert false == 0
+
+
+def test_no_path_wins_against_one_whose_fallback_is_not_settled():
+    pair = Pair(["a", "b", NO_ANSWER, "a"], verdict="label", label="a", blind=True)
+    outcomes = [pair.outcome(*both) for both in ((0, 2), (1, 2), (2, 3))]
+    assert outcomes == [Outcome.REGRESSION, Outcome.CONCORDANT, Outcome.LOST]

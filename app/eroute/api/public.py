@@ -42,11 +42,12 @@ def public_endpoints(router: Router) -> APIRouter:
     endpoints = APIRouter(tags=["classify"])
     first = router.for_task(router.tasks[0]).spec
     text = {"text": "Mein Paket ist nicht angekommen.", "language": "de", "reference": "ticket-1"}
+    exploring = {name for name in router.tasks if router.for_task(name).spec.task.explore}
 
     async def answer(request: Request, options: Options, items: Sequence[Item]) -> list[Classification]:
         try:
             async with asyncio.timeout(None) as scope:
-                watch = _CallerWatch(request, scope)
+                watch = _CallerWatch(request, scope, at_once=(options.task or first.name) in exploring)
                 try:
                     return [one.reply for one in await router.answer(items, options)]
                 finally:
@@ -89,11 +90,14 @@ def public_endpoints(router: Router) -> APIRouter:
 
 
 class _CallerWatch:
-    """Ends a request whose caller has gone. Most are answered before that is worth a task."""
+    """Ends a request whose caller has gone. Most are answered before that is worth a task.
 
-    def __init__(self, request: Request, scope: asyncio.Timeout) -> None:
+    Where a coin picks the path it is watched `at_once`, or the slower path's unseen answers would pass for served.
+    """
+
+    def __init__(self, request: Request, scope: asyncio.Timeout, *, at_once: bool) -> None:
         self._request, self._scope = request, scope
-        timer = asyncio.get_running_loop().call_later(_WATCHED_AFTER_SECONDS, self._begin)
+        timer = asyncio.get_running_loop().call_later(0 if at_once else _WATCHED_AFTER_SECONDS, self._begin)
         self.pending: asyncio.TimerHandle | asyncio.Task[None] = timer
 
     def _begin(self) -> None:

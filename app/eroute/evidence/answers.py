@@ -9,8 +9,6 @@ from eroute.store import pairs
 
 MOST_ATTEMPTS = 3
 """After these, a text on which a working path keeps failing counts with the answer that would be served."""
-NO_ANSWER = ""
-"""For a failing path whose fallback is not settled. It is never right, so it flatters no fallback."""
 
 _Columns = dict[str, Any]
 

@@ -11,6 +11,7 @@ from eroute.schemas import FeedbackResult, FeedbackStatus
 from eroute.stats.pairs import Verdict
 from eroute.store import audit, pairs, showings
 from eroute.store.database import Connection
+from eroute.text.plain import name_key
 
 
 class _Fate(NamedTuple):
@@ -33,6 +34,10 @@ _FATES = (
     _NOT_NEEDED := _Fate("not_needed", "This pair is settled without it."),
     _SEVERAL_MESSAGES := _Fate(
         "not_needed", "With explore, a label counts only for a ticket of which one message was classified."
+    ),
+    _ANOTHER_TICKET := _Fate(
+        "not_needed",
+        "This text came more than once, and its first label stands. Only that ticket's reference can change it.",
     ),
     _FROZEN := _Fate("round_frozen", "The round was decided before this label came."),
     _LATE := _Fate("dropped", "It came after feedback_days, so the pair counts as it stood then."),
@@ -79,7 +84,8 @@ def give_feedback(
             with ledger.open(row.round_id) as log:
                 before, reviewed = log.round.routing, bool(feedback_id) and feedback_id == row.review_id
                 blind = reviewed or log.round.task in trusting
-                fate = _apply(log, row.id, feedback, shown, blind=blind, reviewed=reviewed)
+                ticket = None if feedback_id or not reference else pairs.reference_hash(reference)
+                fate = _apply(log, row.id, feedback, shown, ticket, blind=blind, reviewed=reviewed)
             frozen.setdefault(fate, not log.round.is_open)
             changed |= log.round.routing != before
         except InvalidInput as refusal:
@@ -111,16 +117,21 @@ def trust_accepted(log: EvidenceLog) -> None:
 
 
 def _apply(
-    log: EvidenceLog, pair_id: int, feedback: Feedback, shown: showings.Shown, *, blind: bool, reviewed: bool
+    log: EvidenceLog,
+    pair_id: int,
+    feedback: Feedback,
+    shown: showings.Shown,
+    ticket: str | None,
+    *,
+    blind: bool,
+    reviewed: bool,
 ) -> _Fate:
     renamed = feedback.renamed.get(log.round.task, {})
     label = feedback.label and find_label(feedback.label, log.round.settings["labels"], renamed)
     [row] = pairs.by_id(log.connection, [pair_id])
     said: dict[str, Any] = {"verdict": feedback.verdict, "label": label, "labelled_by": feedback.who}
-    said |= {
-        "blind": blind,
-        "accepted": label in shown.labels or (label is not None and row.live and not row.shown),
-    }
+    accepted = label is not None and ((row.live and not row.shown) or _is_among(label, shown.labels, renamed))
+    said |= {"blind": blind, "accepted": accepted, "labelled_for": ticket}
     is_late = log.is_too_late(row)
     takes_labels = (
         log.round.is_open and row.status in (pairs.WAITING, pairs.LOGGED) and not (row.erased or is_late)
@@ -129,6 +140,8 @@ def _apply(
     if takes_labels and row.coin is not None and shown.several_messages and not blind:
         return _SEVERAL_MESSAGES
     if takes_labels and (changes := _changes(row, said, reviewed, log.now)):
+        if not reviewed and _is_anothers(log.connection, row, said):
+            return _ANOTHER_TICKET
         log.revise([(row, changes)])
         [row] = pairs.by_id(log.connection, [pair_id])
     pair, stands = pair_of(row), (row.verdict, row.label) == (feedback.verdict, label)
@@ -143,6 +156,12 @@ def _apply(
     return _fate_in_open_round(row, feedback, stands=stands, is_late=is_late)
 
 
+def _is_among(label: str, shown: set[str], renamed: Mapping[str, str]) -> bool:
+    """A ticket may have been answered under an earlier config's name for the label."""
+    names = [label, *(former for former, present in renamed.items() if present == label)]
+    return not set(map(name_key, names)).isdisjoint(map(name_key, shown))
+
+
 def _fate_in_open_round(row: pairs.Row, feedback: Feedback, *, stands: bool, is_late: bool) -> _Fate:
     is_labelled = pair_of(row).is_labelled
     if is_late and not stands:
@@ -153,16 +172,21 @@ def _fate_in_open_round(row: pairs.Row, feedback: Feedback, *, stands: bool, is_
 
 
 def _changes(row: pairs.Row, said: dict[str, Any], reviewed: bool, now: float) -> dict[str, Any]:
-    """The latest label stands. But a skip undoes none, and only a blind one undoes a blind one.
-
-    Accepting undoes only the same ticket's correction.
-    """
+    """The latest label stands. But a skip undoes none, and only a blind one undoes a blind one."""
     if said["verdict"] == "skip":
         mark = pairs.skip_mark(row.claimed_by)
         skipped = {"skipped_by": row.skipped_by.replace(mark, "") + mark, "claimed_until": now}
         return (skipped if reviewed else {}) | ({} if row.verdict else said)
-    if not pair_of(row).is_labelled or (said["blind"] and not row.blind):
+    if row.verdict in (None, "skip") or (said["blind"] and not row.blind):
         return said
     same = (row.verdict, row.label) == (said["verdict"], said["label"])
-    is_weaker = not said["blind"] and (row.blind or (said["accepted"] and row.also_shown))
-    return {} if same or is_weaker else said
+    return {} if same or (row.blind and not said["blind"]) else said
+
+
+def _is_anothers(connection: Connection, row: pairs.Row, said: dict[str, Any]) -> bool:
+    """Identical tickets can have different true labels. If any could replace another's, corrections would win."""
+    is_replacing = row.verdict not in (None, "skip") and row.blind == said["blind"]
+    is_own = said["labelled_for"] and said["labelled_for"] == row.labelled_for
+    return bool(
+        is_replacing and not is_own and row.also_shown and pairs.count_tickets(connection, row.id) != 1
+    )

@@ -79,4 +79,4 @@ def erase(
 def _erasure(row: pairs.Row) -> dict[str, Any]:
     # Unlabelled, the coin's pair would be a tie, and erasing would be a way to pick the ties.
     forfeit = row.coin is not None and not row.seq and not pair_of(row).is_labelled
-    return {**pairs.NO_TEXT, "erased": True, "forfeit": row.forfeit or forfeit}
+    return {**pairs.NO_TEXT, "erased": True, "labelled_for": None, "forfeit": row.forfeit or forfeit}

@@ -3,8 +3,8 @@
 from collections.abc import Collection
 
 from eroute.errors import NotFound
-from eroute.evidence.answers import NO_ANSWER
 from eroute.schemas import ReviewItem, ReviewQueue
+from eroute.stats.pairs import NO_ANSWER
 from eroute.store import audit, pairs
 from eroute.store.database import Database, now
 from eroute.store.rounds import Round

@@ -36,7 +36,7 @@ def one_per_text(examples: Iterable[Example], seed: int) -> tuple[list[Example],
     twins: dict[bytes, list[Example]] = {}
     for example in examples:
         twins.setdefault(hash_order(seed, example.text), []).append(example)
-    kept = [min(twins[key], key=_tie_break) for key in sorted(twins)]
+    kept = [_one_of(twins[key], key) for key in sorted(twins)]
     return kept, sum(len({row.label for row in rows}) > 1 for rows in twins.values())
 
 
@@ -79,8 +79,12 @@ def add_upload(
     return UploadReport(accepted=sum(report.accepted for report in reports), languages=reports)
 
 
-def _tie_break(row: Example) -> bytes:
-    return hashlib.sha256(f"{row.text}\0{row.label}".encode()).digest()
+def _one_of(twins: Sequence[Example], key: bytes) -> Example:
+    """Each row has the same chance, so a label that few of them have is seldom taken. Their order has no say."""
+    if len(twins) == 1:
+        return twins[0]
+    share = int.from_bytes(hashlib.sha256(key).digest()[:6]) / 2**48
+    return sorted(twins, key=lambda row: (row.label, row.text))[int(share * len(twins))]
 
 
 def _add(
@@ -158,10 +162,13 @@ def _labels_for_live(
     log: EvidenceLog, known: Iterable[pairs.Row], twins: Mapping[str, Sequence[Example]], who: str
 ) -> list[tuple[pairs.Row, dict[str, object]]]:
     """Only an exact repeat labels a request's pair, and only one whose outcome is still unknown."""
-    unknown = [row for row in known if row.live and not row.erased and _lacks_label(row)]
-    ordered = sorted((one for row in unknown for one in twins[row.text_hash]), key=_tie_break, reverse=True)
-    exact = {log.round.exact_hash_of(example.text): example for example in ordered}
-    return [(row, _said(exact[row.exact_hash], who)) for row in unknown if row.exact_hash in exact]
+    labelled = []
+    for row in (row for row in known if row.live and not row.erased and _lacks_label(row)):
+        if exact := [
+            one for one in twins[row.text_hash] if log.round.exact_hash_of(one.text) == row.exact_hash
+        ]:
+            labelled.append((row, _said(_one_of(exact, row.exact_hash.encode()), who)))
+    return labelled
 
 
 def _lacks_label(row: pairs.Row) -> bool:

@@ -138,12 +138,11 @@ class Serving:
     def _note_showings(
         self, spec: TaskSpec, placed: Sequence[_Placed], replies: Sequence[Classification]
     ) -> None:
-        """Of every language and while frozen too, since a ticket's later message may be sampled."""
-        if self._table.routes[spec.name] and not spec.task.trust_feedback:
-            days = max(spec.task.retention_days, spec.task.feedback_days)
-            for one, reply in zip(placed, replies, strict=True):
-                if one.item.reference:
-                    self._showings.add(spec.name, one.item.reference, one.read.text, reply.label, days)
+        """Whatever the route or the config, since a ticket's later message may be sampled under another."""
+        days = max(spec.task.retention_days, spec.task.feedback_days)
+        for one, reply in zip(placed, replies, strict=True):
+            if one.item.reference:
+                self._showings.add(spec.name, one.item.reference, one.read.text, reply.label, days)
 
     async def _record(
         self,

@@ -13,6 +13,9 @@ from eroute.stats.mixing import NO_TOPIC, TRAFFIC, Traffic
 
 Verdict = Literal["label", "none_fits", "skip"]
 
+NO_ANSWER = ""
+"""Of a failing path whose fallback is not settled. It is taken as wrong, but no dearer path wins by that."""
+
 
 class Outcome(IntEnum):
     FIX = 0
@@ -76,7 +79,7 @@ class Pair:
     def outcome(self, cheaper: int, dearer: int) -> Outcome:
         if not {self.coin, self.void_coin} <= {None, cheaper, dearer}:
             return Outcome.ABSENT
-        if self.answers is None:
+        if self.answers is None or self.answers[cheaper] == NO_ANSWER:
             return Outcome.LOST
         first, second = self.answers[cheaper], self.answers[dearer]
         if first == second:

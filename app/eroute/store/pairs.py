@@ -117,6 +117,12 @@ def add_references(connection: sa.Connection, wanted: Mapping[tuple[str, int], b
         connection.execute(tickets.update().where(named).values(may_label=True))
 
 
+def count_tickets(connection: sa.Connection, pair_id: int) -> int:
+    """The references that were sent with exactly its text."""
+    query = sa.select(sa.func.count()).where(tickets.c.pair_id == pair_id, tickets.c.may_label)
+    return connection.scalar(query) or 0
+
+
 def delete_references(connection: sa.Connection, ids: Collection[int]) -> None:
     connection.execute(tickets.delete().where(tickets.c.pair_id.in_(ids)))
 

@@ -103,6 +103,7 @@ pairs = sa.Table(
     _flag("blind"),
     _flag("accepted"),
     sa.Column("labelled_by", sa.Text),
+    sa.Column("labelled_for", sa.Text),  # the hash of the reference that its label came with
     _flag("erased"),
     _flag("in_review"),
     sa.Column("skipped_by", sa.Text, nullable=False, server_default=""),

@@ -3,7 +3,7 @@
 import secrets
 from collections.abc import Sequence
 
-from eroute.evidence.answers import MOST_ATTEMPTS, NO_ANSWER, Shadowed, add_shadowed, hold_revisions
+from eroute.evidence.answers import MOST_ATTEMPTS, Shadowed, add_shadowed, hold_revisions
 from eroute.evidence.log import Ledger
 from eroute.evidence.routes import Route
 from eroute.inference.batching import Priority
@@ -12,6 +12,7 @@ from eroute.paths.base import Answer, Call
 from eroute.paths.fallback import answer_with
 from eroute.paths.waiting import Waiter
 from eroute.serving.table import RouteTable
+from eroute.stats.pairs import NO_ANSWER
 from eroute.store import pairs
 from eroute.store.rounds import Round
 

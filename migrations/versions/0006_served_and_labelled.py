@@ -1,4 +1,4 @@
-"""Whether a pair's answer was unsure, so that the served one can be held against the one that is tested."""
+"""Whether a pair's answer was unsure, and which ticket its label is for."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -9,3 +9,4 @@ down_revision = "0005"
 
 def upgrade() -> None:
     op.add_column("pairs", sa.Column("unsure", sa.Boolean))
+    op.add_column("pairs", sa.Column("labelled_for", sa.Text))

@@ -129,13 +129,19 @@ def test_chance_keywords_do_not_flatter_the_cross_validation():
 
 
 def test_what_sets_languages_apart_is_damped_unless_it_is_their_labels():
-    generator, languages = np.random.default_rng(0), np.array(["en", "sw"] * 200)
-    embeddings = (generator.normal(size=(400, 8)) + 4 * np.eye(8)[0] * (languages == "sw")[:, None]) / 4
-    shared, own = np.arange(400) // 100, np.arange(400) % 2
+    generator, languages = np.random.default_rng(0), np.array(["en", "sw"] * 1000)
+    embeddings = (generator.normal(size=(2000, 8)) + 4 * np.eye(8)[0] * (languages == "sw")[:, None]) / 4
+    shared, own = np.arange(2000) // 2 % 4, np.arange(2000) % 2
     kept = np.diag(language_lens(embeddings, shared, languages))
     assert kept[0] < 0.7 < 0.99 < kept[1:].min()
     assert np.allclose(language_lens(embeddings, own, languages), np.eye(8), atol=1e-4)
-    assert np.allclose(language_lens(embeddings, shared, np.array(["en"] * 400)), np.eye(8), atol=1e-4)
+    assert np.allclose(language_lens(embeddings, shared, np.array(["en"] * 2000)), np.eye(8), atol=1e-4)
+
+
+def test_the_chance_differences_of_a_few_rows_are_not_damped():
+    noise, rows = np.random.default_rng(0).normal(size=(80, 384)), np.arange(80)
+    lens = language_lens(noise, rows // 20, np.array(["en", "de", "sw", "fr"] * 20))
+    assert np.linalg.eigvalsh(lens).min() > 0.95
 
 
 def test_a_shared_signature_makes_no_repeat():

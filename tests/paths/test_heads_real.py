@@ -1,5 +1,8 @@
 """Heads on the real multilingual encoder and the sample's tickets."""
 
+import random
+from itertools import cycle
+
 import numpy as np
 import pytest
 
@@ -73,3 +76,19 @@ def test_an_off_topic_text_scores_below_real_tickets(encoder, trained):
         assert soup.values.max() < min_score < np.quantile([one.values.max() for one in real], 0.1)
     assert trained.head.confidence(soup.values, "en") < 0.5
     assert np.median([trained.head.confidence(one.values, "en") for one in real]) > 0.9
+
+
+def test_confidence_and_cross_validation_hold_on_new_tickets(encoder):
+    """Each ticket is learned in one language, as in an export, and each third of them is held out in turn."""
+    languages, validated, chances, right = list(TICKETS[0].texts), [], [], []
+    for third in range(3):
+        shuffled = random.Random(0).sample(TICKETS, len(TICKETS))
+        new, past = shuffled[third::3], [one for at, one in enumerate(shuffled) if at % 3 != third]
+        rows = [(one.texts[tag], LABELS.index(one.label), tag) for one, tag in zip(past, cycle(languages))]
+        head = learn(encoder.embed, NAMES, *zip(*rows, strict=True), multilingual=True)
+        validated += list(head.out_of_fold.right)
+        for tag in languages:
+            scored = Classifier(LABELS, encoder, head).score([one.texts[tag] for one in new], Priority.BULK)
+            chances += [head.confidence(one.values, tag) for one in scored]
+            right += [LABELS[got.values.argmax()] == one.label for got, one in zip(scored, new, strict=True)]
+    assert [np.mean(chances), np.mean(validated)] == pytest.approx([np.mean(right)] * 2, abs=0.07)

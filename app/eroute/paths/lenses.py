@@ -14,7 +14,7 @@ _GARBLED_WORDS = 0.6
 _NOISE_SAMPLES = 768
 _DAMPING_OF_NOISE = 0.3
 _DAMPING_OF_LANGUAGES = 0.5
-_ROWS_TO_PLACE_A_LANGUAGE = 5
+_ROWS_TO_PLACE_LANGUAGES = 500
 
 
 def noise_lens(embed: Embed, texts: Sequence[str], embeddings: Vectors, strength: float) -> Vectors:
@@ -37,15 +37,17 @@ def noise_lens(embed: Embed, texts: Sequence[str], embeddings: Vectors, strength
 def language_lens(embeddings: Vectors, labels: NDArray[np.intp], languages: NDArray[np.str_]) -> Vectors:
     """Damps the directions in which languages differ within a label, so one that has its own labels keeps them."""
     within_labels = embeddings - _means(embeddings, labels)
-    shifts = _means(within_labels, np.unique(languages, return_inverse=True)[1], _ROWS_TO_PLACE_A_LANGUAGE)
-    return _damping(shifts, within_labels, _DAMPING_OF_LANGUAGES)
+    shifts = _means(within_labels, np.unique(languages, return_inverse=True)[1])
+    # With few rows the shifts are mostly those rows' own noise, and damping it would flatter cross-validation.
+    strength = _DAMPING_OF_LANGUAGES / (1 + (_ROWS_TO_PLACE_LANGUAGES / len(labels)) ** 2)
+    return _damping(shifts, within_labels, strength)
 
 
-def _means(vectors: Vectors, owners: NDArray[np.intp], zeros: int = 0) -> Vectors:
-    """For each row, the mean of its owner's rows and of so many rows of zeros."""
+def _means(vectors: Vectors, owners: NDArray[np.intp]) -> Vectors:
+    """For each row, the mean of its owner's rows."""
     sums = np.zeros((owners.max() + 1, vectors.shape[1]))
     np.add.at(sums, owners, vectors)
-    return np.asarray(sums[owners] / (np.bincount(owners)[owners, None] + zeros), np.float32)
+    return np.asarray(sums[owners] / np.bincount(owners)[owners, None], np.float32)
 
 
 def _damping(noise: Vectors, scale: Vectors, strength: float) -> Vectors:

@@ -36,6 +36,32 @@ def test_a_slow_text_keeps_its_place_even_if_its_caller_gives_up(rig):
     assert [item.text for item in rig.review()] == [slow, quick]
 
 
+@pytest.mark.parametrize(("served", "kept"), [("direct", 0), ("translate", 1)])
+def test_a_refused_request_is_withdrawn_unless_its_text_may_be_the_cause(rig, served, kept):
+    def fail(texts):
+        raise OSError
+
+    rig.router.override("de", served, **SIGNED)
+    rig.router.load_models()
+    rig.translator.rewrite = lambda text: Translation(problem="untranslatable")
+    rig.engine.before_batch = fail
+    with pytest.raises(Unavailable):
+        rig.classify(fix())
+    assert len(rig.stored_texts()) == kept
+
+
+def test_a_fault_that_may_pass_is_not_taken_for_the_paths_answer(rig):
+    text = regression()
+
+    def fail(texts):
+        if text in texts:
+            raise TranslatorOutage("It timed out.")
+
+    rig.translator.before_batch = fail
+    rig.upload([text, fix()])
+    assert (rig.route().skips, rig.route().pairs, rig.review()) == (1, 1, [])
+
+
 def test_a_batch_takes_its_positions_in_hash_order(rig):
     texts = [fix() for _ in range(12)]
     rig.classify_all(texts, "de")

@@ -5,6 +5,8 @@ import time
 import pytest
 import sqlalchemy as sa
 
+from eroute.errors import DatabaseUnavailable
+from eroute.serving import recorder
 from eroute.store.tables import showings
 from tests.support.fakes import text_for
 from tests.support.rig import SIGNED
@@ -113,6 +115,25 @@ def test_a_retry_does_not_stop_a_ticket_from_taking_back_its_correction(make_rig
     assert rig.label(first.feedback_id).counted
     rig.label(first.feedback_id, "login")
     assert rig.route().fixes == 0
+
+
+def test_a_tickets_label_is_not_taken_for_that_of_each_of_its_messages(make_rig):
+    rig = make_rig(trust_feedback=False)
+    for text in (text_for("shipping", "shipping"), text_for("login", "billing")):
+        rig.classify(text, reference="T-1")
+    rig.shadow()
+    assert "several messages" in rig.router.feedback(reference="T-1", label="billing").detail
+    assert (rig.route().fixes, rig.route().awaiting_labels) == (0, 1)
+
+
+def test_no_feedback_id_goes_with_an_answer_that_could_not_be_stored(make_rig, monkeypatch):
+    def fail(_, served):
+        if served:
+            raise DatabaseUnavailable("It is down.")
+
+    rig = make_rig(trust_feedback=False)
+    monkeypatch.setattr(recorder, "add_served", fail)
+    assert rig.classify(text_for("login", "billing")).feedback_id is None
 
 
 def test_an_agent_does_not_overrule_a_reviewer(make_rig):

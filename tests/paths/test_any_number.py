@@ -101,7 +101,7 @@ def test_a_path_wins_nothing_with_a_fallback_that_it_may_lose(rig):
     assert item.candidates == ["billing", "login"]
     rig.label(item.feedback_id)
     against_wide = rig.route().comparisons[-1]
-    assert (against_wide.cheaper, against_wide.pairs, against_wide.fixes) == ("wide", 2, 0)
+    assert (against_wide.cheaper, against_wide.pairs, against_wide.fixes) == ("wide", 1, 0)
 
 
 def test_a_failing_wide_encoder_falls_back_and_the_service_stays_ready(rig):

@@ -79,11 +79,11 @@ def test_an_off_topic_text_scores_below_real_tickets(encoder, trained):
 
 
 def test_confidence_and_cross_validation_hold_on_new_tickets(encoder):
-    """Each ticket is learned in one language, as in an export, and each third of them is held out in turn."""
+    """Each ticket is learned in one language, as in an export. One draw of so few is noisy, so there are eight."""
     languages, validated, chances, right = list(TICKETS[0].texts), [], [], []
-    for third in range(3):
-        shuffled = random.Random(0).sample(TICKETS, len(TICKETS))
-        new, past = shuffled[third::3], [one for at, one in enumerate(shuffled) if at % 3 != third]
+    for seed in range(8):
+        shuffled = random.Random(seed).sample(TICKETS, len(TICKETS))
+        new, past = shuffled[:20], shuffled[20:]
         rows = [(one.texts[tag], LABELS.index(one.label), tag) for one, tag in zip(past, cycle(languages))]
         head = learn(encoder.embed, NAMES, *zip(*rows, strict=True), multilingual=True)
         validated += list(head.out_of_fold.right)

@@ -122,7 +122,8 @@ def test_a_templates_run_of_fixes_is_not_washed_out_by_texts_on_which_the_paths_
     assert false == 0
 
 
-def test_no_path_wins_against_one_whose_fallback_is_not_settled():
+def test_a_path_with_no_answer_is_unknown_in_its_own_comparisons_alone():
     pair = Pair(["a", "b", NO_ANSWER, "a"], verdict="label", label="a", blind=True)
-    outcomes = [pair.outcome(*both) for both in ((0, 2), (1, 2), (2, 3))]
-    assert outcomes == [Outcome.REGRESSION, Outcome.CONCORDANT, Outcome.LOST]
+    outcomes = [pair.outcome(*both) for both in ((0, 1), (1, 2), (2, 3))]
+    assert outcomes == [Outcome.REGRESSION, Outcome.LOST, Outcome.LOST]
+    assert not Pair(["a", NO_ANSWER]).wants_label

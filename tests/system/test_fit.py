@@ -43,4 +43,4 @@ def test_labels_that_are_codes_are_learned_and_a_second_replica_agrees(project, 
     # The file has each ticket in every language, which skews calibration, so only the order is checked here.
     ranked = sorted(rows, key=lambda row: -float(row["confidence"]))
     surest = [row["label"] == row["predicted_label"] for row in ranked[: len(rows) // 2]]
-    assert sum(surest) / len(surest) > 0.9
+    assert sum(surest) / len(surest) > accuracy

@@ -8,7 +8,7 @@ from eroute.evidence.log import EvidenceLog
 from eroute.store import pairs
 
 MOST_ATTEMPTS = 3
-"""After these, a text on which a working path keeps failing counts with the answer that would be served."""
+"""After these, a text on which a working path keeps failing is left unanswered by it."""
 
 _Columns = dict[str, Any]
 

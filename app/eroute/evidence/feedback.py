@@ -27,8 +27,9 @@ _FATES = (
     ),
     _ACCEPTED := _Fate(
         "queued",
-        "It accepts the served answer, which proves nothing where the paths differ, until a reviewer labels the "
-        "text. If your labels are made without seeing the answer, set trust_feedback.",
+        "It accepts the served answer, or is for a ticket of several messages. That proves nothing where the paths "
+        "differ, until a reviewer labels the text. If your labels are made without seeing the answer, set "
+        "trust_feedback.",
     ),
     _SKIPPED := _Fate("queued", "The text stays in the review queue for someone else."),
     _NOT_NEEDED := _Fate("not_needed", "This pair is settled without it."),
@@ -130,7 +131,11 @@ def _apply(
     label = feedback.label and find_label(feedback.label, log.round.settings["labels"], renamed)
     [row] = pairs.by_id(log.connection, [pair_id])
     said: dict[str, Any] = {"verdict": feedback.verdict, "label": label, "labelled_by": feedback.who}
-    accepted = label is not None and ((row.live and not row.shown) or _is_among(label, shown.labels, renamed))
+    # The label of a ticket of several messages need not be that of each, such as "any news?".
+    is_unclear = (row.live and not row.shown) or (shown.several_messages and not blind)
+    # The row's own answers are read again, since one may have been stored meanwhile.
+    seen = {*shown.labels, *filter(None, [row.shown]), *(row.also_shown or ())}
+    accepted = label is not None and (is_unclear or _is_among(label, seen, renamed))
     said |= {"blind": blind, "accepted": accepted, "labelled_for": ticket}
     is_late = log.is_too_late(row)
     takes_labels = (

@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from eroute.errors import NotFound
 from eroute.schemas import ReviewItem, ReviewQueue
-from eroute.stats.pairs import NO_ANSWER
+from eroute.stats.pairs import Pair
 from eroute.store import audit, pairs
 from eroute.store.database import Database, now
 from eroute.store.rounds import Round
@@ -27,7 +27,7 @@ def claim_for_review(
             language=languages[row.round_id],
             text=row.text,
             message=row.message,
-            candidates=sorted(set(row.answers) - {NO_ANSWER}),
+            candidates=Pair(row.answers).candidates,
             arrived_at=audit.timestamp(row.arrived_at),
         )
         for row in found

@@ -123,7 +123,7 @@ class Serving:
         started = time.perf_counter()
         asked = [SampledRequest(into, [placed[i].sample(min_score) for i in own]) for into, own in groups]
         for (into, own), places in zip(groups, await self._recorder.record(asked), strict=True):
-            for one, place in zip((placed[index] for index in own), places, strict=True):
+            for one, place in zip((placed[index] for index in own), places or [None] * len(own), strict=True):
                 one.place = place
                 if not place:
                     one.sampled_for = one.coin = None
@@ -132,6 +132,8 @@ class Serving:
         return time.perf_counter() - started
 
     async def _withdraw(self, placed: Sequence[_Placed]) -> None:
+        """Not where a path fell back first, since then the text itself may be why it was refused."""
+        placed = [one for one in placed if len(one.chain) == 1]
         places = ((into, filter(None, (placed[i].place for i in own))) for into, own in _by_round(placed))
         await self._recorder.record([SampledRequest(into, refused=list(own)) for into, own in places])
 
@@ -157,16 +159,17 @@ class Serving:
         def served(index: int) -> Served:
             one, reply, failure = placed[index], replies[index], answers[index].failure
             assert one.place
-            reply.feedback_id = one.place.feedback_id
             coin = None if failure and failure.outage else one.coin
             return Served(one.place.pair_id, reply.label, reply.unsure, coin)
 
         started = time.perf_counter()
-        await self._recorder.record(
-            [SampledRequest(into, served=list(map(served, own))) for into, own in groups]
-        )
-        for index in (index for _, own in groups for index in own):
-            answers[index].seconds["store"] = storing + time.perf_counter() - started
+        asked = [SampledRequest(into, served=list(map(served, own))) for into, own in groups]
+        for (_, own), stored in zip(groups, await self._recorder.record(asked), strict=True):
+            for index in own:
+                # Or accepting an answer that was never stored could pass for a correction.
+                if stored is not None and (place := placed[index].place):
+                    replies[index].feedback_id = place.feedback_id
+                answers[index].seconds["store"] = storing + time.perf_counter() - started
 
     def _count(self, task: str, placed: Sequence[_Placed], answers: Sequence[Answer], seconds: float) -> None:
         for one, answer in zip(placed, answers, strict=True):

@@ -48,9 +48,9 @@ class Recorder:
         """False for a moment after the database was down or behind."""
         return time.monotonic() >= self._paused_until
 
-    async def record(self, requests: Sequence[SampledRequest]) -> list[Places]:
-        """Where each one's samples are. A place is handed out only once its pair is committed."""
-        places: list[Places] = []
+    async def record(self, requests: Sequence[SampledRequest]) -> list[Places | None]:
+        """Where each one's samples are, or None if it is not known to be committed."""
+        places: list[Places | None] = []
         try:
             for stored in self.queue.submit(requests, Priority.LIVE):
                 async with asyncio.timeout(PATIENCE_SECONDS):
@@ -60,7 +60,7 @@ class Recorder:
             if not isinstance(error, TimeoutError | Unavailable):
                 log.exception("A pair could not be stored")
             self._paused_until = time.monotonic() + _PAUSE_SECONDS
-        return places + [[None] * len(request.samples) for request in requests[len(places) :]]
+        return places + [None] * (len(requests) - len(places))
 
     def _store(self, requests: list[SampledRequest]) -> list[Places]:
         into = requests[0].round

@@ -14,7 +14,7 @@ from eroute.stats.mixing import NO_TOPIC, TRAFFIC, Traffic
 Verdict = Literal["label", "none_fits", "skip"]
 
 NO_ANSWER = ""
-"""Of a failing path whose fallback is not settled. It is taken as wrong, but no dearer path wins by that."""
+"""Of a path that failed on a text, where it is not known what would be served."""
 
 
 class Outcome(IntEnum):
@@ -65,12 +65,16 @@ class Pair:
         return said and (self.blind or self.coin is not None or not self.accepted)
 
     @property
+    def candidates(self) -> list[str]:
+        return sorted(set(self.answers or ()) - {NO_ANSWER})
+
+    @property
     def agreed(self) -> str | None:
-        return self.answers[0] if self.answers and len(set(self.answers)) == 1 else None
+        return given[0] if len(given := self.candidates) == 1 else None
 
     @property
     def wants_label(self) -> bool:
-        return bool(self.answers) and self.coin is None and self.agreed is None and not self.is_labelled
+        return self.coin is None and not self.is_labelled and len(self.candidates) > 1
 
     @property
     def topic(self) -> str | None:
@@ -79,7 +83,7 @@ class Pair:
     def outcome(self, cheaper: int, dearer: int) -> Outcome:
         if not {self.coin, self.void_coin} <= {None, cheaper, dearer}:
             return Outcome.ABSENT
-        if self.answers is None or self.answers[cheaper] == NO_ANSWER:
+        if self.answers is None or NO_ANSWER in (self.answers[cheaper], self.answers[dearer]):
             return Outcome.LOST
         first, second = self.answers[cheaper], self.answers[dearer]
         if first == second:

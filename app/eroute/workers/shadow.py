@@ -93,9 +93,10 @@ class Shadow:
         given: list[str] = []
         places = {name: place for place, name in enumerate(one.standing.paths)}
         for answer in answers:
-            # A path between this one and its fallback may yet be proved, and would then stand in.
+            # The failure may pass, or a path between this one and its fallback be proved and stand in.
             open_to = given[places.get(answer.path, 0) :]
-            given.append(NO_ANSWER if len(set(open_to)) > 1 else labels[answer.best])
+            is_unknown = (answer.failure and answer.failure.outage) or len(set(open_to)) > 1
+            given.append(NO_ANSWER if is_unknown else labels[answer.best])
         return Shadowed(given, unsure.pop() if len(unsure) == 1 else None)
 
 

@@ -167,7 +167,7 @@ def test_with_explore_a_caller_is_watched_from_the_start(make_rig, gate, monkeyp
             assert reached.wait(30)
         eventually(lambda: 'status="499"' in http.get("/metrics").text)
         gate.set()
-        assert [(row.shown, row.forfeit) for row in rig.execute(pairs.select())] == [(None, True)]
+        assert [(row.shown, row.unanswered) for row in rig.execute(pairs.select())] == [(None, 1)]
 
 
 def test_classify_outlives_postgresql_and_all_recovers(tmp_path):

@@ -160,7 +160,8 @@ def test_the_quicker_paths_texts_come_no_earlier_in_the_log(make_desk, monkeypat
     replies = asyncio.run(all_at_once())
     stored = rig.execute(pairs.select().order_by(pairs.c.position))
     assert [row.text for row in stored] == texts[:room]
-    assert [(row.shown, row.forfeit) for row in stored] == [(one.label, False) for one in replies[:room]]
+    assert [(row.shown, row.unanswered) for row in stored] == [(one.label, 0) for one in replies[:room]]
+    assert not any(row.forfeit for row in stored)
     assert {(one.path, one.feedback_id) for one in replies[room:]} <= {("direct", None)}
 
 
@@ -174,14 +175,17 @@ def test_a_ticket_that_is_later_shown_another_paths_answer_is_a_loss(make_desk):
     assert (rig.route().skips, rig.route().regressions) == (1, 0)
 
 
-def test_so_is_one_that_is_shown_it_while_the_database_is_away(make_desk, monkeypatch):
+@pytest.mark.parametrize("erased", [False, True])
+def test_so_is_one_that_is_shown_it_while_the_database_is_away(make_desk, monkeypatch, erased):
     rig = make_desk()
     while (answer := rig.classify(text := fix(), reference=text)).path != "translate":
         pass
     monkeypatch.setattr(recorder.Recorder, "is_taking", False)
     assert rig.classify(text, reference=text).label != answer.label
     rig.shadow()
-    rig.runtime.showings.save()
+    rig.router.feedback(reference=text, label="billing")
+    if erased:
+        rig.router.erase(reference=text)
     rig.age(days=1)
     assert rig.route().skips == 1
     rig.router.freeze(**SIGNED)
@@ -207,6 +211,34 @@ def test_a_served_answer_that_is_not_the_tested_one_is_a_loss(
         add_served(evidence, held)
     rig.age(days=1)
     assert rig.route().skips == lost
+
+
+@pytest.mark.parametrize(("left", "lost"), [((), 0), ((0,), 1), ((1,), 1)])
+def test_a_ticket_is_a_loss_if_its_caller_left_on_any_try(make_desk, monkeypatch, left, lost):
+    rig, text = make_desk(), fix()
+    for attempt in range(2):
+        monkeypatch.setattr(recorder, "add_served", (lambda *_: None) if attempt in left else add_served)
+        rig.classify(text, reference="T-1")
+    rig.shadow()
+    rig.router.feedback(reference="T-1", label="billing")
+    rig.age(days=1)
+    assert (rig.route().skips, rig.route().fixes) == (lost, 1 - lost)
+
+
+@pytest.mark.parametrize("together", [False, True])
+def test_another_ticket_with_the_same_text_is_answered_alike_and_labels_nothing(make_desk, together):
+    rig = make_desk()
+    while toss(rig.table.routes[TASK]["de"].round, text := fix()) == 0:
+        pass
+    items = [{"text": text, "language": "de", "reference": one} for one in ("T-1", "T-2")]
+    batches = [items] if together else [items[:1], items[1:]]
+    first, second = (one for batch in batches for one in rig.router.classify_batch(batch))
+    assert (first.path, bool(first.feedback_id)) == ("translate", True)
+    assert (second.path, second.feedback_id) == ("translate", None)
+    assert rig.router.feedback(reference="T-2", label="billing").status == "not_sampled"
+    rig.shadow()
+    rig.age(days=1)
+    assert (rig.route().pairs, rig.route().fixes, rig.route().skips) == (1, 0, 0)
 
 
 def test_an_upload_cannot_pick_which_ties_to_fill(make_desk):

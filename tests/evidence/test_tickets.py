@@ -82,7 +82,7 @@ def test_a_tickets_answers_outlast_their_retention_until_its_round_closes(make_r
 
 @pytest.mark.parametrize("earlier", [{"trust_feedback": True}, {"paths": ["direct"]}, {}], ids=str)
 @pytest.mark.parametrize(
-    ("was", "now"), [("billing", {}), ("Billing", {}), ("bills", {"formerly": ["bills"]})]
+    ("was", "now"), [("billing", {}), ("Billing", {}), ("bills", {"formerly": ["bills"]}), ("bills", {})]
 )
 def test_an_answer_given_under_an_earlier_config_is_known(make_rig, earlier, was, now):
     before = make_rig(labels=[was, "login"], **{"trust_feedback": False} | earlier)

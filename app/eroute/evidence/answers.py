@@ -41,7 +41,7 @@ def add_served(log: EvidenceLog, served: Sequence[Served]) -> None:
 
 
 def _after_serving(row: _Columns, served: Served) -> _Columns:
-    """One of the coin's pairs is forfeit unless it was served, and only ever with the answer that is tested."""
+    """One of the coin's pairs is forfeit unless each of its requests was given the answer that is tested."""
     changes: _Columns = {}
     if is_first := row["shown"] is None:
         changes["shown"] = served.label
@@ -51,8 +51,8 @@ def _after_serving(row: _Columns, served: Served) -> _Columns:
         return changes
     label = row["answers"][row["coin"]] if row["answers"] else row["shown"]
     differs = label not in (None, served.label) or row["unsure"] not in (None, served.unsure)
-    forfeit = differs or (served.coin != row["coin"] if is_first else row["forfeit"])
-    return changes | {"forfeit": forfeit, "unsure": served.unsure}
+    forfeit = row["forfeit"] or differs or (is_first and served.coin != row["coin"])
+    return changes | {"forfeit": forfeit, "unsure": served.unsure, "unanswered": row["unanswered"] - 1}
 
 
 def hold_revisions(log: EvidenceLog, used: Mapping[str, str]) -> bool:
@@ -79,5 +79,5 @@ def _after_shadowing(row: pairs.Row, got: Shadowed) -> _Columns:
         # A desk treats unsure answers differently, so the coin would decide whether the text is read.
         return {"answers": got.answers, "coin": None, "void_coin": row.coin, "forfeit": False}
     # A translator need not say the same twice, and the agent judged what it said the first time.
-    differs = (row.shown, row.unsure) != (got.answers[row.coin], got.unsure)
+    differs = row.shown is not None and (row.shown, row.unsure) != (got.answers[row.coin], got.unsure)
     return {"answers": got.answers, "unsure": got.unsure, "forfeit": row.forfeit or differs}

@@ -1,6 +1,6 @@
 """What people say of sampled texts."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -11,7 +11,6 @@ from eroute.schemas import FeedbackResult, FeedbackStatus
 from eroute.stats.pairs import Verdict
 from eroute.store import audit, pairs, showings
 from eroute.store.database import Connection
-from eroute.text.plain import name_key
 
 
 class _Fate(NamedTuple):
@@ -135,7 +134,9 @@ def _apply(
     is_unclear = (row.live and not row.shown) or (shown.several_messages and not blind)
     # The row's own answers are read again, since one may have been stored meanwhile.
     seen = {*shown.labels, *filter(None, [row.shown]), *(row.also_shown or ())}
-    accepted = label is not None and (is_unclear or _is_among(label, seen, renamed))
+    accepted = label is not None and (
+        is_unclear or _may_accept(label, seen, log.round.settings["labels"], renamed)
+    )
     said |= {"blind": blind, "accepted": accepted, "labelled_for": ticket}
     is_late = log.is_too_late(row)
     takes_labels = (
@@ -161,10 +162,12 @@ def _apply(
     return _fate_in_open_round(row, feedback, stands=stands, is_late=is_late)
 
 
-def _is_among(label: str, shown: set[str], renamed: Mapping[str, str]) -> bool:
-    """A ticket may have been answered under an earlier config's name for the label."""
-    names = [label, *(former for former, present in renamed.items() if present == label)]
-    return not set(map(name_key, names)).isdisjoint(map(name_key, shown))
+def _may_accept(label: str, shown: set[str], labels: Collection[str], renamed: Mapping[str, str]) -> bool:
+    """Another config may have answered the ticket, under a name for the label that this round may not know."""
+    try:
+        return any(name == label or find_label(name, labels, renamed) == label for name in shown)
+    except InvalidInput:
+        return True
 
 
 def _fate_in_open_round(row: pairs.Row, feedback: Feedback, *, stands: bool, is_late: bool) -> _Fate:
@@ -193,5 +196,8 @@ def _is_anothers(connection: Connection, row: pairs.Row, said: dict[str, Any]) -
     is_replacing = row.verdict not in (None, "skip") and row.blind == said["blind"]
     is_own = said["labelled_for"] and said["labelled_for"] == row.labelled_for
     return bool(
-        is_replacing and not is_own and row.also_shown and pairs.count_tickets(connection, row.id) != 1
+        is_replacing
+        and not is_own
+        and row.also_shown
+        and len(pairs.labelling_tickets(connection, [row.id])) != 1
     )

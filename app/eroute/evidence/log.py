@@ -72,10 +72,8 @@ def pair_of(row: pairs.Row, **changes: Any) -> Pair:
         values["sent"],
         day=int(values["arrived_at"] // DAY) if values["live"] else None,
         reviewable=bool(values["kept"]) and "text" not in changes,
-        **{
-            name: values[name]
-            for name in ("coin", "void_coin", "forfeit", "verdict", "label", "blind", "accepted")
-        },
+        forfeit=values["forfeit"] or (values["coin"] is not None and values["unanswered"] > 0),
+        **{name: values[name] for name in ("coin", "void_coin", "verdict", "label", "blind", "accepted")},
     )
 
 
@@ -213,16 +211,16 @@ class EvidenceLog:
         waiting = pairs.waiting(self.connection, self.round.id)
         return list(takewhile(is_ready, islice(waiting, min(room, _LOGGED_AT_ONCE))))
 
-    def _forfeit_for_repeats(self, ready: Sequence[pairs.Row]) -> dict[int, dict[str, bool]]:
+    def forfeit_for_repeats(self, rows: Sequence[pairs.Row]) -> dict[int, dict[str, bool]]:
         """A repeat that came while the database was away got the route's answer, and only its showing tells."""
-        tossed = {row.id: row.shown for row in ready if row.coin is not None and not row.forfeit}
+        tossed = {row.id: row.shown for row in rows if row.coin is not None and not (row.forfeit or row.seq)}
         lost = showings.shown_otherwise(self.connection, self.round.task, tossed) if tossed else ()
         changes = {pair_id: {"forfeit": True} for pair_id in lost}
         pairs.update(self.connection, changes)
         return changes
 
     def _count(self, contest: Contest, ready: Sequence[pairs.Row]) -> Decision | None:
-        numbered, forfeits = list(enumerate(ready, len(contest.log) + 1)), self._forfeit_for_repeats(ready)
+        numbered, forfeits = list(enumerate(ready, len(contest.log) + 1)), self.forfeit_for_repeats(ready)
         for number, row in numbered:
             pair = pair_of(row, **forfeits.get(row.id, {}))
             self._unwritten.append(replay.pair_event(number, pair, row.position, row.text_hash))

@@ -59,20 +59,22 @@ def erase(
     # First, since a pair that is erased loses the references by which a second try would find these.
     with ledger.database.write() as connection:
         labelled = Counter(desk.erase(connection, task, reference, text, {row.id for row in found}))
-        if reference:
-            showings.erase(connection, task, reference)
         for name, erased in labelled.items():
             audit.record(connection, name, "erase", erased=erased)
     report = ErasureReport(erased=labelled.total(), were_waiting=0)
     for round_id, ids in matches.items():
         with ledger.open(round_id) as log:
             rows = pairs.by_id(log.connection, ids)
+            forfeits = log.forfeit_for_repeats(rows)
             pairs.delete_references(log.connection, ids)
             where = {"language": log.round.language, "round": log.round.number}
             audit.record(log.connection, log.round.task, "erase", erased=len(rows), who=who, **where)
-            log.revise([(row, _erasure(row)) for row in rows])
+            log.revise([(row, _erasure(row) | forfeits.get(row.id, {})) for row in rows])
         report.erased += len(rows)
         report.were_waiting += sum(bool(row.kept) or row.status == pairs.WAITING for row in rows)
+    if reference:
+        with ledger.database.write() as connection:
+            showings.erase(connection, task, reference)
     return report
 
 

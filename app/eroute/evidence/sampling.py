@@ -1,7 +1,8 @@
 """How requests become pairs. They do so before they are answered, or quick answers would come first."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any, NamedTuple
 
 from eroute.config.spec import TaskSpec
@@ -28,7 +29,8 @@ class Sample:
 
 class Place(NamedTuple):
     pair_id: int
-    feedback_id: str
+    feedback_id: str | None
+    """None for another ticket with the text of one of the coin's pairs. It is only answered alike."""
 
 
 def is_sampled(spec: TaskSpec, text: str) -> bool:
@@ -68,6 +70,7 @@ def add_samples(log: EvidenceLog, requests: Sequence[Sequence[Sample]]) -> list[
     hashes = {sample.text: log.round.hash_of(sample.text) for request in requests for sample in request}
     known, room = known_pairs(log, set(hashes.values())), log.room()
     new: dict[str, dict[str, Any]] = {}
+    firsts: dict[str, Sample] = {}
     for request in requests:
         unseen = {hashes[one.text]: one for one in reversed(request) if one.may_add}.items()
         ordered = sorted(unseen, key=lambda item: hash_order(log.round.settings["seed"], item[1].text))
@@ -77,25 +80,46 @@ def add_samples(log: EvidenceLog, requests: Sequence[Sequence[Sample]]) -> list[
         as_sent = (one for one in dict.fromkeys(hashes[sample.text] for sample in request) if one in taken)
         sent = {text_hash: place for place, text_hash in enumerate(as_sent, len(new))}
         new |= {one: _columns(log.round, sample, one, sent[one]) for one, sample in taken.items()}
+        firsts |= taken
     log.enqueue(list(new.values()), live=True)
     if len(new) == room and not log.round.paused:
         log.set(paused=True)
-    known |= pairs.by_hash(log.connection, log.round.id, new)
-    references: dict[tuple[str, int], bool] = {}
+    rows = known | pairs.by_hash(log.connection, log.round.id, new)
+    found = [(sample, rows.get(hashes[sample.text])) for request in requests for sample in request]
+    places = iter(_link(log, found, {rows[one].id: firsts[one].reference for one in new}))
+    return [list(islice(places, len(request))) for request in requests]
 
-    def place_of(sample: Sample) -> Place | None:
-        if (row := known.get(hashes[sample.text])) is None:
-            return None
+
+def _link(
+    log: EvidenceLog, found: Sequence[tuple[Sample, pairs.Row | None]], new: Mapping[int, str | None]
+) -> list[Place | None]:
+    """Ties requests to their pairs. `new` has the reference that each new pair came with."""
+    tossed = {row.id for _, row in found if row and row.coin is not None}
+    owners = {
+        one.pair_id: one.reference for one in pairs.labelling_tickets(log.connection, tossed - new.keys())
+    }
+    owners |= {pair_id: pairs.reference_hash(one) for pair_id, one in new.items() if one}
+    references: dict[tuple[str, int], bool] = {}
+    awaited: dict[int, dict[str, int]] = {}
+
+    def place_of(sample: Sample, row: pairs.Row) -> Place | None:
         # "Error 402" is not evidence again after "error 401", but neither is its label that text's.
         same = row.exact_hash == log.round.exact_hash_of(sample.text)
+        # One of the coin's pairs is one ticket's, or a text that comes often would be labelled unlike the rest.
+        ticket = pairs.reference_hash(sample.reference) if sample.reference else None
+        may_label = same and (row.coin is None or owners.get(row.id) == ticket)
         if sample.reference and not row.erased and (same or row.kept):
-            references[sample.reference, row.id] = same or references.get((sample.reference, row.id), False)
+            key = sample.reference, row.id
+            references[key] = may_label or references.get(key, False)
         if sample.message_reference and row.kept:
             references[sample.message_reference, row.id] = False
-        return Place(row.id, row.feedback_id) if same else None
+        if may_label and row.coin is not None and row.status == pairs.WAITING and not row.erased:
+            awaited.setdefault(row.id, {"unanswered": row.unanswered})["unanswered"] += 1
+        return Place(row.id, row.feedback_id if may_label else None) if same else None
 
-    places = [list(map(place_of, request)) for request in requests]
+    places = [place_of(sample, row) if row else None for sample, row in found]
     pairs.add_references(log.connection, references)
+    pairs.update(log.connection, awaited)
     return places
 
 
@@ -113,4 +137,4 @@ def _columns(into: Round, sample: Sample, text_hash: str, sent: int) -> dict[str
         "exact_hash": into.exact_hash_of(sample.text),
         "feedback_id": pairs.new_id("f"),
     }
-    return facts | names | {"sent": sent, "forfeit": sample.coin is not None}
+    return facts | names | {"sent": sent}

@@ -124,11 +124,12 @@ class Serving:
         asked = [SampledRequest(into, [placed[i].sample(min_score) for i in own]) for into, own in groups]
         for (into, own), places in zip(groups, await self._recorder.record(asked), strict=True):
             for one, place in zip((placed[index] for index in own), places or [None] * len(own), strict=True):
-                one.place = place
-                if not place:
-                    one.sampled_for = one.coin = None
-                elif one.coin is not None:
+                if place and one.coin is not None:
                     one.chain = self._table.chain(task, one.declared, into.standing.paths[one.coin])
+                if place and place.feedback_id:
+                    one.place = place
+                else:
+                    one.sampled_for = None
         return time.perf_counter() - started
 
     async def _withdraw(self, placed: Sequence[_Placed]) -> None:

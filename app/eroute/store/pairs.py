@@ -117,10 +117,12 @@ def add_references(connection: sa.Connection, wanted: Mapping[tuple[str, int], b
         connection.execute(tickets.update().where(named).values(may_label=True))
 
 
-def count_tickets(connection: sa.Connection, pair_id: int) -> int:
-    """The references that were sent with exactly its text."""
-    query = sa.select(sa.func.count()).where(tickets.c.pair_id == pair_id, tickets.c.may_label)
-    return connection.scalar(query) or 0
+def labelling_tickets(connection: sa.Connection, ids: Collection[int]) -> list[Row]:
+    """A pair's id and a reference's hash, for each ticket whose feedback may label one of these."""
+    query = sa.select(*tickets.c["pair_id", "reference"]).where(
+        tickets.c.pair_id.in_(ids), tickets.c.may_label
+    )
+    return list(connection.execute(query)) if ids else []
 
 
 def delete_references(connection: sa.Connection, ids: Collection[int]) -> None:

@@ -93,6 +93,7 @@ pairs = sa.Table(
     sa.Column("also_shown", sa.JSON(none_as_null=True)),  # those of its exact repeats
     sa.Column("unsure", sa.Boolean),  # of one of the coin's
     sa.Column("coin", sa.Integer),
+    _counter("unanswered"),  # requests for one of the coin's whose answers are not stored
     _flag("forfeit"),
     sa.Column("void_coin", sa.Integer),
     sa.Column("min_score", sa.Double),

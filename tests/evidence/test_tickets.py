@@ -117,12 +117,13 @@ def test_a_retry_does_not_stop_a_ticket_from_taking_back_its_correction(make_rig
     assert rig.route().fixes == 0
 
 
-def test_a_tickets_label_is_not_taken_for_that_of_each_of_its_messages(make_rig):
+@pytest.mark.parametrize("said", [{"label": "billing"}, {"none_fits": True}], ids=str)
+def test_a_tickets_label_is_not_taken_for_that_of_each_of_its_messages(make_rig, said):
     rig = make_rig(trust_feedback=False)
     for text in (text_for("shipping", "shipping"), text_for("login", "billing")):
         rig.classify(text, reference="T-1")
     rig.shadow()
-    assert "several messages" in rig.router.feedback(reference="T-1", label="billing").detail
+    assert "several messages" in rig.router.feedback(reference="T-1", **said).detail
     assert (rig.route().fixes, rig.route().awaiting_labels) == (0, 1)
 
 

@@ -134,9 +134,8 @@ def _apply(
     is_unclear = (row.live and not row.shown) or (shown.several_messages and not blind)
     # The row's own answers are read again, since one may have been stored meanwhile.
     seen = {*shown.labels, *filter(None, [row.shown]), *(row.also_shown or ())}
-    accepted = label is not None and (
-        is_unclear or _may_accept(label, seen, log.round.settings["labels"], renamed)
-    )
+    may_accept = label is not None and _may_accept(label, seen, log.round.settings["labels"], renamed)
+    accepted = feedback.verdict != "skip" and (is_unclear or may_accept)
     said |= {"blind": blind, "accepted": accepted, "labelled_for": ticket}
     is_late = log.is_too_late(row)
     takes_labels = (

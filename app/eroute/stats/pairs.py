@@ -53,7 +53,7 @@ class Pair:
     label: str | None = None
     blind: bool = False
     accepted: bool = False
-    """The label is an answer that its ticket was given."""
+    """The label may be an answer that its ticket was given, or be meant for another of its messages."""
     reviewable: bool = False
     void_coin: int | None = None
     """The coin's choice for a pair that needs a blind label after all. It still picks the pair's comparisons."""

@@ -291,9 +291,7 @@ def backlogs(connection: sa.Connection, round_ids: Collection[int]) -> dict[int,
         query = sa.select(pairs.c.round_id, *columns).where(pairs.c.round_id.in_(round_ids), where)
         return connection.execute(query.group_by(pairs.c.round_id))
 
-    for one, labels, accepted, since in by_round(
-        _IN_REVIEW, count, count.filter(pairs.c.verdict == "label"), oldest
-    ):
+    for one, labels, accepted, since in by_round(_IN_REVIEW, count, count.filter(pairs.c.accepted), oldest):
         found[one] = Backlog(labels, accepted, oldest=since)
     for one, shadow, feedback, missing, since in by_round(
         pairs.c.status.in_([WAITING, MISSING]),

@@ -241,6 +241,15 @@ def test_another_ticket_with_the_same_text_is_answered_alike_and_labels_nothing(
     assert (rig.route().pairs, rig.route().fixes, rig.route().skips) == (1, 0, 0)
 
 
+def test_a_retry_with_no_reference_does_not_stop_a_label_from_being_corrected(make_desk):
+    rig, text = make_desk(), fix()
+    feedback_id, _ = rig.send(text, text)
+    for label in ("login", "billing"):
+        rig.label(feedback_id, label)
+    rig.age(days=1)
+    assert (rig.route().fixes, rig.route().regressions) == (1, 0)
+
+
 def test_an_upload_cannot_pick_which_ties_to_fill(make_desk):
     rig, text = make_desk(), fix()
     rig.send(text)

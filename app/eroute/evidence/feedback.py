@@ -192,11 +192,9 @@ def _changes(row: pairs.Row, said: dict[str, Any], reviewed: bool, now: float) -
 
 def _is_anothers(connection: Connection, row: pairs.Row, said: dict[str, Any]) -> bool:
     """Identical tickets can have different true labels. If any could replace another's, corrections would win."""
+    # Only one ticket can label one of the coin's pairs, so whatever came again there was a retry.
+    if row.coin is not None or not row.also_shown:
+        return False
     is_replacing = row.verdict not in (None, "skip") and row.blind == said["blind"]
     is_own = said["labelled_for"] and said["labelled_for"] == row.labelled_for
-    return bool(
-        is_replacing
-        and not is_own
-        and row.also_shown
-        and len(pairs.labelling_tickets(connection, [row.id])) != 1
-    )
+    return is_replacing and not is_own and len(pairs.labelling_tickets(connection, [row.id])) != 1

@@ -34,7 +34,7 @@ class Place(NamedTuple):
 
 
 def is_sampled(spec: TaskSpec, text: str) -> bool:
-    """By the text's hash, so that a retry is sampled if and only if the first try was."""
+    """By the text's hash, so that a retry is drawn if and only if the first try was."""
     rate = spec.task.shadow_rate
     drawn = rate == 1 or int.from_bytes(hash_order(spec.task.seed, text)[-6:]) < rate * 2**48
     return drawn and has_words(text) and not spec.was_trained_on(text)

@@ -44,6 +44,18 @@ def test_with_explore_a_ticket_of_several_messages_is_a_tie(make_rig, again, dec
     assert (rig.route().fixes, rig.route().skips) == (decided, 0)
 
 
+@pytest.mark.parametrize(("later", "kept"), [("login", 1), ("billing", 0)])
+def test_with_explore_an_earlier_label_does_not_outlive_its_correction(make_rig, later, kept):
+    rig = make_rig(trust_feedback=False, explore=True)
+    rig.classify(text_for("login", "billing"), reference="T-1")
+    rig.shadow()
+    rig.router.feedback(reference="T-1", label="login")
+    rig.classify(FOLLOW_UP.format(1), "en", "T-1")
+    rig.router.feedback(reference="T-1", label=later)
+    rig.age(days=4)
+    assert (rig.route().regressions, rig.route().fixes, rig.route().skips) == (kept, 0, 0)
+
+
 def test_they_are_kept_only_while_needed_and_hold_neither_text_nor_reference(make_rig):
     rig = make_rig(trust_feedback=False, languages=["en", "de"])
     for reference in ("ticket-one", "ticket-two"):

@@ -143,6 +143,9 @@ def _apply(
     )
     # The coin cancels unread labels only if they accept its own answer. This leaves a tie, whichever way it fell.
     if takes_labels and row.coin is not None and shown.several_messages and not blind:
+        # Or an unread label would outlive its correction.
+        if feedback.verdict != "skip" and row.verdict and not row.blind and row.label != label:
+            log.revise([(row, {"verdict": None, "label": None, "accepted": False})])
         return _SEVERAL_MESSAGES
     if takes_labels and (changes := _changes(row, said, reviewed, log.now)):
         if not reviewed and _is_anothers(log.connection, row, said):

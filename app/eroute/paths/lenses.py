@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from eroute.inference.encoders.engines import Vectors
 from eroute.paths.prototypes import Embed
 
-# Chosen on discovery data with benchmarks/heads.py.
+# Chosen on discovery data.
 _GARBLED_WORDS = 0.6
 _NOISE_SAMPLES = 768
 _DAMPING_OF_NOISE = 0.3
